@@ -1,0 +1,1 @@
+"""torchbuild's implementation. Private: the commands and files are the public interface."""

@@ -1,0 +1,67 @@
+"""The entry point: gathers the commands, and turns errors into exit codes."""
+
+import errno
+import importlib
+import io
+import os
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+from builder.cli import commands
+from builder.cli.output import tell
+from builder.errors import INTERRUPTED, DiskError, InputError, TorchbuildError
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"torchbuild {version('torchbuild')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Build PyTorch and its CUDA extensions in containers, reproducibly."""
+
+
+def make_app() -> typer.Typer:
+    """Command modules import the rest of the package lazily, which keeps `--help` quick."""
+    app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    matrix = typer.Typer(no_args_is_help=True, help="Work on the entries of a matrix file.")
+    app.add_typer(matrix, name="matrix")
+    for module in pkgutil.iter_modules(commands.__path__):
+        command = importlib.import_module(f"{commands.__name__}.{module.name}").command
+        group = matrix if module.name.startswith("matrix_") else app
+        group.command(module.name.removeprefix("matrix_"))(command)
+    return app
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        make_app()(prog_name="torchbuild")
+    except TorchbuildError as error:
+        tell(str(error))
+        sys.exit(error.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        tell(f"{where}{error.strerror or error}.")
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            tell("  Free some room; `torchbuild clean` shows what torchbuild holds.")
+            sys.exit(DiskError.exit_code)
+        sys.exit(InputError.exit_code)

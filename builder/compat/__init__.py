@@ -1,0 +1,1 @@
+"""Facts about CUDA, torch and GPUs, and what follows from them."""

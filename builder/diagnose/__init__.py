@@ -1,0 +1,1 @@
+"""From a log or a machine to a cause."""

@@ -1,0 +1,1 @@
+"""The container engine. The only importer of docker."""

@@ -1,0 +1,55 @@
+"""Every error that torchbuild reports, with its exit code."""
+
+INTERRUPTED = 130
+
+
+class TorchbuildError(Exception):
+    """Says what is wrong and where (`message`), and what to do (`fix`)."""
+
+    exit_code = 1
+    cause = "unknown"
+
+    def __init__(self, message: str, fix: str = "", *, cause: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.fix = fix
+        if cause is not None:
+            self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.message}\n  {self.fix}" if self.fix else self.message
+
+
+class BuildError(TorchbuildError):
+    """A build or a verification failed."""
+
+
+class InputError(TorchbuildError):
+    """Bad input, or an entry that cannot work."""
+
+    exit_code = 2
+    cause = "bad-input"
+
+
+class UnavailableError(TorchbuildError):
+    """Something outside the build is missing; the same command can pass later."""
+
+    exit_code = 3
+
+
+class EngineError(UnavailableError):
+    """The container engine does not answer, or refuses a request."""
+
+    cause = "engine-unavailable"
+
+
+class NetworkError(UnavailableError):
+    """A mirror, registry or git server does not deliver."""
+
+    cause = "network"
+
+
+class DiskError(UnavailableError):
+    """There is no room left."""
+
+    cause = "disk-full"

@@ -1,0 +1,1 @@
+"""Everything that is fetched: locks, the download store, sources and patches."""

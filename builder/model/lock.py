@@ -1,0 +1,87 @@
+"""What an entry fetches, pinned. No value here names a mirror or a local path."""
+
+from typing import Annotated, Literal
+
+from pydantic import StringConstraints
+
+from builder.model.value import Value
+
+Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
+FileName = Annotated[str, StringConstraints(pattern=r"^[^/\\\x00-\x1f.-][^/\\\x00-\x1f]*$")]
+
+
+class Artifact(Value):
+    """One file in the download store."""
+
+    kind: Literal["conda", "pypi", "debian", "base", "url", "local"]
+    """Who serves it. `base`: the base image's own package manager."""
+    name: str
+    version: str = ""
+    file: FileName
+    sha256: Sha256
+    size: int = 0
+    """Bytes; 0 when the index does not say."""
+    location: str = ""
+    """conda: the subdir. debian: the pool folder. url: the address that the user typed."""
+
+
+class Submodule(Value):
+    path: str
+    url: str
+    commit: str
+
+
+class SourceLock(Value):
+    """A source or an overlay. A folder has only `tree`, the digest of its files' hashes."""
+
+    files: tuple[Artifact, ...] = ()
+    commit: str | None = None
+    submodules: tuple[Submodule, ...] = ()
+    tree: Sha256 | None = None
+
+
+class ToolchainLock(Value):
+    """The image, layer by layer."""
+
+    inputs: Sha256
+    """The digest of the entry's values that chose these packages."""
+    image: str | None = None
+    """The root as `name@sha256:...`; None when it is bootstrapped from `root`."""
+    suite: str | None = None
+    glibc: str
+    cuda_from: Literal["conda", "debian", "base", "runfile", "none"]
+    gcc_from: Literal["conda", "system"]
+    root: tuple[Artifact, ...] = ()
+    tools: tuple[Artifact, ...] = ()
+    system: tuple[Artifact, ...] = ()
+    installer: Artifact | None = None
+    compilers: tuple[Artifact, ...] = ()
+    python: tuple[Artifact, ...] = ()
+
+
+class PackagesLock(Value):
+    """The wheels that the build and the verification import."""
+
+    inputs: Sha256
+    wheels: tuple[Artifact, ...] = ()
+
+
+class EntryLock(Value):
+    cuda: str
+    cudnn: str
+    gcc: str
+    python: str
+    defaults_for: Sha256
+    """The digest of the typed values that the four versions above were resolved from."""
+    toolchain: ToolchainLock
+    source_inputs: Sha256
+    source: SourceLock
+    overlays: tuple[SourceLock, ...] = ()
+    packages: PackagesLock
+
+
+class Lock(Value):
+    """The lock file."""
+
+    version: Literal[1] = 1
+    entries: dict[str, EntryLock] = {}

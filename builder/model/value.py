@@ -1,0 +1,19 @@
+"""The base of every stored value, and its digest."""
+
+import hashlib
+import json
+
+from pydantic import BaseModel, ConfigDict
+from pydantic_core import to_jsonable_python
+
+
+class Value(BaseModel):
+    """Frozen, and strict about unknown fields."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+def digest(*parts: object) -> str:
+    """The SHA-256 of values, whatever the order of their mappings."""
+    text = json.dumps(to_jsonable_python(parts), sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()

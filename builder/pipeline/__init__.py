@@ -1,0 +1,1 @@
+"""The stages of a build in order, with scheduling and resuming."""
