@@ -13,3 +13,10 @@ def cache_dir() -> Path:
         if chosen
         else platformdirs.user_cache_path("torchbuild")
     )
+
+
+def templates_dir() -> Path:
+    """Inside the package when it is installed, and beside it in a checkout."""
+    package = Path(__file__).resolve().parent.parent
+    installed = package / "templates"
+    return installed if installed.is_dir() else package.parent / "templates"
