@@ -1,0 +1,71 @@
+# How extensions are built. Rules apply in order, and a later requirement replaces an earlier one
+# for the same project. `when` is described by the class When in ../recipes_rules.py.
+version: 1
+
+repositories:
+  torchvision: https://github.com/pytorch/vision.git
+  torchaudio: https://github.com/pytorch/audio.git
+
+rules:
+  - why: The package's own back end builds it, in an environment that holds torch.
+    source: torch/utils/cpp_extension.py; setuptools 82 dropped pkg_resources
+    command: pep517
+    requires: [build, ninja, numpy, packaging, "setuptools<82", wheel]
+
+  - why: torch imports pkg_resources.packaging and was compiled against NumPy 1.
+    source: torch/utils/cpp_extension.py; Spack's py-torch recipe
+    when: {torch: "<2.3"}
+    requires: ["numpy<2", "setuptools<70", "wheel<0.46"]
+
+  - why: torch reaches distutils.version without importing it.
+    source: darglein/ADOP issue 87
+    when: {torch: "<1.11", python: "<3.12"}
+    requires: ["setuptools<59.6"]
+
+  - why: With no GPU in sight, most packages quietly build for the CPU alone.
+    source: setup.py of torch-scatter and of torchvision
+    when: {toolkit: [conda, other], unless_set: [FORCE_ONLY_CUDA]}
+    env: {FORCE_CUDA: "1"}
+
+  - why: torch's headers include the first three libraries; its cmake files ask for the rest.
+    source: ATen/cuda/CUDAContext.h and share/cmake/Caffe2/public/cuda.cmake of the torch wheel
+    when: {toolkit: [conda]}
+    conda:
+      - libcublas-dev
+      - libcusparse-dev
+      - libcusolver-dev
+      - libcurand-dev
+      - libcufft-dev
+      - cuda-cudart-dev
+      - cuda-driver-dev
+      - cuda-nvrtc-dev
+      - cuda-nvtx-dev
+      - cuda-profiler-api
+
+  - why: setup_requires would download pytest-runner in the middle of the build.
+    source: setup.py of torch-scatter 2.0.7
+    when: {package: [torch-scatter], version: "<2.0.9"}
+    requires: ["pytest-runner<6"]
+
+  - why: A tag's tree calls itself an alpha unless it is told its version.
+    source: setup.py of torchvision and of torchaudio
+    when: {package: [torchvision, torchaudio], version: ">0"}
+    env: {BUILD_VERSION: "{version}"}
+
+  - why: torchaudio compiles through cmake.
+    source: tools/setup_helpers/extension.py of torchaudio
+    when: {package: [torchaudio]}
+    requires: ["cmake<4"]
+
+  - why: torchaudio has its own switch for CUDA.
+    source: tools/setup_helpers/extension.py of torchaudio
+    when: {package: [torchaudio], toolkit: [conda, other]}
+    switches: {USE_CUDA: true}
+
+  - why: These first try to download a wheel from their releases page.
+    source: setup.py of each
+    when: {package: [flash-attn, mamba-ssm, causal-conv1d]}
+    env:
+      FLASH_ATTENTION_FORCE_BUILD: "TRUE"
+      MAMBA_FORCE_BUILD: "TRUE"
+      CAUSAL_CONV1D_FORCE_BUILD: "TRUE"

@@ -1,0 +1,149 @@
+"""How a package is built: the rows of its table that fit an entry, laid over each other."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from builder.compat.fixes import Fix, fixes_for
+from builder.compat.recipes_rules import When, is_on, pinned_version, read_table
+from builder.model.entry import Entry, GitSource, Source
+from builder.model.value import Value
+
+Command = Literal["setup.py", "pep517"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """What the build needs besides the entry's own `env`, `requires`, `apt` and `patches`."""
+
+    env: dict[str, str]
+    requires: tuple[str, ...]
+    apt: tuple[str, ...]
+    conda: tuple[str, ...]
+    command: Command
+    skip_submodules: tuple[str, ...]
+    needs: tuple[str, ...]
+    """Folders of the tree that must not be empty."""
+    fixes: tuple[Fix, ...]
+    version_variables: tuple[str, ...]
+    """The variables that take the wheel's version."""
+
+
+class Rule(Value):
+    why: str
+    source: str
+    when: When = When()
+    switches: dict[str, bool] = {}
+    env: dict[str, str] = {}
+    requires: tuple[str, ...] = ()
+    apt: tuple[str, ...] = ()
+    conda: tuple[str, ...] = ()
+    command: Command | None = None
+    needs: tuple[str, ...] = ()
+    version_variables: tuple[str, ...] = ()
+
+
+class Table(Value):
+    version: Literal[1]
+    rules: tuple[Rule, ...]
+    repositories: dict[str, str] = {}
+    """Projects that publish no sdist, and where their tags are."""
+    negative_switches: When | None = None
+    """The releases that read `NO_CUDA=1` for `USE_CUDA=0`."""
+
+
+def recipe_for(entry: Entry) -> Recipe:
+    """The recipe of a resolved entry."""
+    table = table_for(entry.builds_torch)
+    negative = table.negative_switches is not None and table.negative_switches.holds(entry, {})
+    typed = _typed_switches(entry.env, negative)
+    switches = dict(typed)
+    rules = []
+    for rule in table.rules:
+        if rule.when.holds(entry, switches):
+            rules.append(rule)
+            switches |= rule.switches | typed
+    fixes = fixes_for(entry, switches)
+    for fix in fixes:
+        switches |= fix.switches | typed
+
+    env = _spell(switches, negative)
+    for rule in rules:
+        env |= rule.env
+    version = pinned_version(entry) or ""
+    commands = [rule.command for rule in rules if rule.command]
+    skipped = _unique(fix.skip_submodules for fix in fixes)
+    return Recipe(
+        env={
+            name: value.replace("{version}", version)
+            for name, value in sorted(env.items())
+            if name not in entry.env
+        },
+        requires=_requirements(rules, entry.requires),
+        apt=_unique(rule.apt for rule in rules),
+        conda=_unique(rule.conda for rule in rules),
+        command=commands[-1],
+        skip_submodules=skipped,
+        needs=tuple(path for path in _unique(rule.needs for rule in rules) if path not in skipped),
+        fixes=fixes,
+        version_variables=_unique(rule.version_variables for rule in rules),
+    )
+
+
+def default_source(entry: Entry) -> Source | None:
+    """Where the source comes from when the entry names none. None means the sdist."""
+    url = table_for(entry.builds_torch).repositories.get(entry.project)
+    version = entry.torch if entry.builds_torch else pinned_version(entry)
+    return GitSource(url=url, ref=_tag(version)) if url and version else None
+
+
+@cache
+def table_for(builds_torch: bool) -> Table:
+    return Table.model_validate(read_table("torch.yaml" if builds_torch else "extensions.yaml"))
+
+
+def _tag(text: str) -> str:
+    """Upstream's tags have three numbers, and a dash before `rc`: v2.5.0-rc1."""
+    version = Version(text)
+    candidate = f"-{version.pre[0]}{version.pre[1]}" if version.pre else ""
+    return f"v{version.major}.{version.minor}.{version.micro}{candidate}"
+
+
+def _typed_switches(env: Mapping[str, str], negative: bool) -> dict[str, bool]:
+    """The switches that the user set, in either spelling, by their modern names."""
+    typed = {}
+    for name, value in env.items():
+        if name.startswith(("USE_", "BUILD_")):
+            typed[name] = is_on(value)
+        elif negative and name.startswith("NO_"):
+            feature = name.removeprefix("NO_")
+            prefix = "BUILD_" if feature in {"TEST", "CAFFE2_OPS"} else "USE_"
+            typed[prefix + feature] = not is_on(value)
+    return typed
+
+
+def _spell(switches: Mapping[str, bool], negative: bool) -> dict[str, str]:
+    env = {name: str(int(on)) for name, on in switches.items()}
+    if negative:
+        env |= {"NO_" + name.partition("_")[2]: "1" for name, on in switches.items() if not on}
+    return env
+
+
+def _requirements(rules: Iterable[Rule], typed: Iterable[str]) -> tuple[str, ...]:
+    """One requirement for each project: a later rule's wins, and the user's wins over all."""
+    chosen = {_project(text): text for rule in rules for text in rule.requires}
+    overridden = {_project(text) for text in typed}
+    return tuple(text for project, text in sorted(chosen.items()) if project not in overridden)
+
+
+def _project(requirement: str) -> str:
+    return canonicalize_name(Requirement(requirement).name)
+
+
+def _unique(groups: Iterable[Iterable[str]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(item for group in groups for item in group))

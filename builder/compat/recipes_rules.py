@@ -1,0 +1,99 @@
+"""The rows of the recipe and fix tables, and which entries a row is for."""
+
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, Literal
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.version import InvalidVersion, Version
+from ruamel.yaml import YAML
+
+from builder.model.entry import NONE, Entry
+from builder.model.value import Value
+
+DATA = Path(__file__).with_name("recipe_data")
+
+Toolkit = Literal["conda", "other", "none"]
+
+
+class When(Value):
+    """Every condition that is given must hold. Versions are specifiers such as `>=1.1,<1.5`."""
+
+    package: tuple[str, ...] = ()
+    version: str | None = None
+    """Of the package, which must be pinned with `==`."""
+    torch: str | None = None
+    cuda: str | None = None
+    gcc: str | None = None
+    python: str | None = None
+    arch: str | None = None
+    """Holds when any arch of the list is in the range."""
+    toolkit: tuple[Toolkit, ...] = ()
+    cudnn: bool | None = None
+    profile: Literal["full", "lean"] | None = None
+    enabled: tuple[str, ...] = ()
+    """Switches that are on, or left to a default of on."""
+    unless_set: tuple[str, ...] = ()
+    """Variables that the entry's `env` must not turn on."""
+    unless_apt: tuple[str, ...] = ()
+    """Globs that no package of the entry's `apt` may match."""
+
+    def holds(self, entry: Entry, switches: Mapping[str, bool]) -> bool:
+        if self.package and entry.project not in self.package:
+            return False
+        ranges = (
+            (self.torch, entry.torch),
+            (self.cuda, entry.cuda),
+            (self.gcc, entry.gcc),
+            (self.python, entry.python),
+        )
+        has_cudnn = entry.uses_cuda and entry.cudnn != NONE
+        return (
+            all(wanted is None or _within(value, wanted) for wanted, value in ranges)
+            and (self.version is None or _within(pinned_version(entry), self.version))
+            and (
+                self.arch is None
+                or any(_within(f"{arch.major}.{arch.minor}", self.arch) for arch in entry.arch)
+            )
+            and (not self.toolkit or _toolkit(entry) in self.toolkit)
+            and self.cudnn in (None, has_cudnn)
+            and self.profile in (None, entry.profile)
+            and all(switches.get(name, True) for name in self.enabled)
+            and not any(is_on(entry.env.get(name, "")) for name in self.unless_set)
+            and not any(fnmatchcase(name, glob) for name in entry.apt for glob in self.unless_apt)
+        )
+
+
+def read_table(name: str) -> dict[str, Any]:
+    table: dict[str, Any] = YAML(typ="safe").load((DATA / name).read_text(encoding="utf-8"))
+    return table
+
+
+def is_on(value: str) -> bool:
+    """As PyTorch's build scripts read a switch."""
+    return value.upper() in {"1", "ON", "YES", "TRUE", "Y"}
+
+
+def pinned_version(entry: Entry) -> str | None:
+    pins = (pin for pin in Requirement(entry.package).specifier if pin.operator == "==")
+    return next((pin.version for pin in pins if "*" not in pin.version), None)
+
+
+def _within(value: str | None, wanted: str) -> bool:
+    """A release candidate or a local variant belongs to its release."""
+    try:
+        release = Version(value or "").base_version
+    except InvalidVersion:
+        return False
+    return SpecifierSet(wanted).contains(release)
+
+
+def _toolkit(entry: Entry) -> Toolkit:
+    if not entry.uses_cuda:
+        return "none"
+    # conda-forge has real CUDA compilers and headers from 12.0 on.
+    if entry.base is None and entry.cuda_installer is None and _within(entry.cuda, ">=12"):
+        return "conda"
+    return "other"
