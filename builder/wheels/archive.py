@@ -1,0 +1,109 @@
+"""Opening a wheel that anyone may have made. Nothing is unpacked under its own name."""
+
+import posixpath
+import re
+import stat
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from builder.errors import InputError
+
+# Machine code deflates to about a third, and zeros to a thousandth.
+MAX_RATIO = 100
+ALWAYS_ALLOWED = 64 << 20
+MAX_TEXT = 64 << 20
+
+_ENCRYPTED = 0x1
+_LONGEST_LINK = 4096
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
+_FETCH_AGAIN = "Download or copy it again, and compare its SHA-256 with the publisher's."
+
+
+@contextmanager
+def open_wheel(path: Path) -> Iterator[zipfile.ZipFile]:
+    """Refuses an unsafe archive at once, and reports damage whenever a read finds it."""
+    require_file(path)
+    try:
+        with zipfile.ZipFile(path) as wheel:
+            _refuse_unsafe(wheel, path)
+            yield wheel
+    except _DAMAGE as error:
+        raise InputError(
+            f"{path} is truncated, damaged or not a wheel: {error or 'it ends early'}.",
+            _FETCH_AGAIN,
+        ) from None
+
+
+def require_file(path: Path) -> None:
+    if not path.exists():
+        raise InputError(f"{path} does not exist.", "Give the path of a .whl file.")
+    if not path.is_file():
+        raise InputError(f"{path} is not a file.", "Give the path of one .whl file.")
+
+
+def read_member(wheel: zipfile.ZipFile, name: str) -> bytes:
+    """A member that is small enough to hold in memory."""
+    size = wheel.getinfo(name).file_size
+    if size > MAX_TEXT:
+        raise InputError(
+            f"{wheel.filename}: {name} is {size >> 20} MB, too large for a file of its kind.",
+            "Do not install this wheel.",
+        )
+    with wheel.open(name) as member:
+        # With no size, zipfile inflates all the data first, whatever the header promised.
+        return member.read(size + 1)
+
+
+def dist_info_member(wheel: zipfile.ZipFile, file: str) -> str | None:
+    """The full name of `file` in the wheel's own `.dist-info`, not in a vendored one."""
+    pattern = re.compile(r"[^/]+\.dist-info/" + re.escape(file))
+    return next(filter(pattern.fullmatch, wheel.namelist()), None)
+
+
+def _refuse_unsafe(wheel: zipfile.ZipFile, path: Path) -> None:
+    packed = path.stat().st_size
+    unpacked = sum(member.file_size for member in wheel.infolist())
+    if unpacked > max(ALWAYS_ALLOWED, MAX_RATIO * packed):
+        raise InputError(
+            f"{path} is a zip bomb: its {packed:,} bytes would unpack to {unpacked:,}.",
+            "Do not install this wheel.",
+        )
+    seen: set[str] = set()
+    for member in wheel.infolist():
+        if not 0 <= member.header_offset < packed:
+            raise zipfile.BadZipFile(f"{member.filename!r} lies outside the file")
+        twice = member.filename in seen and not member.filename.endswith("/")
+        if fault := "occurs twice" if twice else _fault(wheel, member):
+            raise InputError(
+                f"{path} is not a safe wheel: its member {member.orig_filename!r} {fault}.",
+                "Do not install this wheel.",
+            )
+        seen.add(member.filename)
+
+
+def _fault(wheel: zipfile.ZipFile, member: zipfile.ZipInfo) -> str | None:
+    name = member.orig_filename.replace("\\", "/")
+    if not name or re.search(r"[\x00-\x1f\x7f-\x9f]", name):
+        return "has an empty name or a control character in it"
+    if _is_absolute(name):
+        return "has an absolute path"
+    if ".." in name.split("/"):
+        return "climbs out of its folder with '..'"
+    if member.flag_bits & _ENCRYPTED:
+        return "is encrypted"
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        return "is packed by a method other than deflate, whose output cannot be bounded"
+    if stat.S_ISLNK(member.external_attr >> 16):
+        with wheel.open(member) as link:
+            target = link.read(_LONGEST_LINK).decode(errors="replace").replace("\\", "/")
+        resolved = posixpath.normpath(posixpath.join(posixpath.dirname(name), target))
+        if _is_absolute(target) or resolved.split("/")[0] == "..":
+            return f"is a link that escapes to {target!r}"
+    return None
+
+
+def _is_absolute(name: str) -> bool:
+    return re.match(r"/|[A-Za-z]:", name) is not None

@@ -1,0 +1,86 @@
+"""Proving that a finished wheel holds the device code that its entry asked for."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+
+from builder.model.arch import Arch
+from builder.model.entry import Entry
+from builder.model.manifest import Check
+from builder.wheels.coverage import arch_names, describe_code, runs_natively, runs_through_ptx
+from builder.wheels.inspection import inspect
+from builder.wheels.report import Report
+
+NAME = "device code"
+
+
+def check_device_code(wheel: Path, entry: Entry, bundled: Collection[str]) -> Check:
+    """`bundled` names the members that were copied in, whose archs the build did not choose."""
+    report = inspect(wheel, skip=bundled)
+    if not entry.uses_cuda:
+        # Loose cubins are a package's data; only linked code shows that nvcc ran.
+        linked = [binary.name for binary in report.binaries if binary.modules and binary.platform]
+        if linked:
+            return _failed(f"The entry has cuda: none, but {linked[0]} holds device code.")
+        return _passed("none, as the entry is a CPU build")
+    if not report.cubin and not report.ptx:
+        return _failed(
+            f"The wheel is CPU-only: it holds no device code for {arch_names(entry.arch)}. "
+            "Find the package's switch for CUDA and set it under env, or set cuda: none."
+        )
+    cubin = frozenset(replace(arch, ptx=False) for arch in entry.arch)
+    ptx = frozenset(replace(arch, ptx=False) for arch in entry.arch if arch.ptx)
+    return (_check_forced if entry.force_arch else _check_chosen)(report, cubin, ptx)
+
+
+def _check_forced(report: Report, cubin: frozenset[Arch], ptx: frozenset[Arch]) -> Check:
+    """Every module that nvcc made has exactly the list, so any other was linked in prebuilt."""
+    wanted = describe_code(cubin, ptx)
+    binaries = [b for b in report.binaries if b.modules and b.platform] or report.binaries
+    exact = prebuilt = 0
+    for binary in binaries:
+        others = [m for m in binary.modules if (m.cubin, m.ptx) != (cubin, ptx)]
+        for module in others:
+            if not all(
+                runs_natively(module, gpu) or runs_through_ptx(module, gpu) for gpu in cubin
+            ):
+                return _failed(
+                    f"The arch list asks for {wanted}, but {binary.name} has a module with "
+                    f"{describe_code(module.cubin, module.ptx)}. If the package picks archs file "
+                    "by file, or links prebuilt device code, set force_arch: false."
+                )
+        exact += len(binary.modules) - len(others)
+        prebuilt += len(others)
+    if not exact:
+        return _failed(
+            f"The arch list asks for {wanted}, but the wheel holds "
+            f"{describe_code(report.cubin, report.ptx)}. Make the package compile with "
+            "$CUDA_HOME/bin/nvcc, or set force_arch: false."
+        )
+    detail = f"{wanted} in {exact} of {exact + prebuilt} modules"
+    return _passed(detail + ("; the others have code that serves these GPUs" if prebuilt else ""))
+
+
+def _check_chosen(report: Report, cubin: frozenset[Arch], ptx: frozenset[Arch]) -> Check:
+    """The package chose, so it is enough that each GPU is served by some module."""
+    modules = {module for binary in report.binaries for module in binary.modules}
+    held = describe_code(report.cubin, report.ptx)
+    if missing := [gpu for gpu in cubin if not any(runs_natively(m, gpu) for m in modules)]:
+        return _failed(
+            f"The wheel has no machine code for {arch_names(missing)}: it holds {held}. "
+            "Remove force_arch: false, or take those archs off the list."
+        )
+    if missing := [gpu for gpu in ptx if not any(runs_through_ptx(m, gpu) for m in modules)]:
+        return _failed(
+            f"The wheel has no PTX for {arch_names(missing)}: it holds {held}. "
+            "Remove force_arch: false, or drop +PTX from the list."
+        )
+    return _passed(f"{held}, as the package chose file by file")
+
+
+def _passed(detail: str) -> Check:
+    return Check(name=NAME, status="passed", detail=detail)
+
+
+def _failed(detail: str) -> Check:
+    return Check(name=NAME, status="failed", detail=detail)
