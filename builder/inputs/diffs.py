@@ -1,0 +1,162 @@
+"""Reads unified diffs, and applies their hunks to text."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import unidiff
+
+
+class Mismatch(Exception):
+    """Says why a patch cannot be read or does not fit."""
+
+
+@dataclass(frozen=True)
+class Hunk:
+    header: str
+    start: int
+    """The index of the first old line."""
+    lines: tuple[tuple[str, str], ...]
+    """Each line's mark (space, `-` or `+`) and text, with its line end."""
+
+    def side(self, mark: str) -> list[str]:
+        return [text for own, text in self.lines if own in (" ", mark)]
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    old: str | None
+    """None when the file is created."""
+    new: str | None
+    """None when the file is deleted."""
+    hunks: tuple[Hunk, ...]
+    action: str
+    """`rename`, `copy` or empty."""
+    mode: str | None
+
+
+def split_lines(text: str) -> list[str]:
+    """Unlike `str.splitlines`, a form feed or a lone CR ends no line."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def parse_diff(text: str) -> list[FileDiff]:
+    lines = split_lines(text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n") + "\n")
+    try:
+        files = [_file_diff(file, lines) for file in unidiff.PatchSet(iter(lines))]
+    except unidiff.UnidiffParseError as error:
+        raise Mismatch(f"it is not a valid unified diff ({str(error).strip()})") from None
+    if not files:
+        raise Mismatch("it holds no unified diff")
+    return files
+
+
+def _file_diff(file: unidiff.PatchedFile, lines: Sequence[str]) -> FileDiff:
+    if file.is_binary_file or file.is_symlink or file.is_submodule:
+        raise Mismatch(f"{file.path}: a binary file, link or submodule comes through `overlays`")
+    moved = re.search(r"^(rename|copy) from ", str(file.patch_info or ""), re.MULTILINE)
+    if not (file or moved or str(file.patch_info or "").startswith("diff --git")):
+        raise Mismatch(f"{file.path}: it has no hunk with a header such as @@ -1,3 +1,4 @@")
+    return FileDiff(
+        old=_name(file.source_file, file.source_timestamp, file.is_added_file),
+        new=_name(file.target_file, file.target_timestamp, file.is_removed_file),
+        hunks=tuple(_hunk(hunk, lines, file.path) for hunk in file),
+        action=moved[1] if moved else "",
+        mode=file.target_mode,
+    )
+
+
+def _name(text: str, timestamp: str | None, empty: bool) -> str | None:
+    # `diff -N` marks a missing file with the epoch.
+    if text == "/dev/null" or (empty and re.match(r"1970-01-01|1969-12-31", timestamp or "")):
+        return None
+    if len(text) > 1 and text[0] == text[-1] == '"':
+        try:
+            escaped = codecs.decode(text[1:-1].encode(), "unicode_escape")
+            return os.fsdecode(escaped.encode("latin-1"))
+        except UnicodeError:
+            raise Mismatch(f"the file name {text} is badly quoted") from None
+    # Editors turn the tab before a timestamp into spaces.
+    return re.sub(r"\s+\d{4}-\d\d-\d\d \d\d:\d\d.*", "", text).rstrip()
+
+
+def _hunk(hunk: unidiff.Hunk, diff: Sequence[str], file: str) -> Hunk:
+    header = (
+        f"@@ -{hunk.source_start},{hunk.source_length} +{hunk.target_start},{hunk.target_length} @@"
+    )
+    end = max((line.diff_line_no or 0 for line in hunk), default=0)
+    # Lines past the header's count would otherwise be dropped without a word.
+    for index in range(end, len(diff)):
+        if not diff[index].startswith(" "):
+            if re.match(r"\+|-(?!-- |- ?$)", diff[index]):
+                raise Mismatch(f"{file}: hunk {header} is longer than its header says")
+            break
+    lines: list[tuple[str, str]] = []
+    for line in hunk:
+        if line.line_type == "\\" and lines:
+            lines[-1] = (lines[-1][0], lines[-1][1].removesuffix("\n"))
+        elif line.line_type in (" ", "-", "+"):
+            lines.append((line.line_type, line.value))
+    return Hunk(header, hunk.source_start - bool(hunk.source_length), tuple(lines))
+
+
+def apply_hunks(text: str, hunks: Sequence[Hunk]) -> str:
+    """A hunk may have moved, but all of its context must be there. Line ends follow the file."""
+    lines = split_lines(text)
+    bare = [_bare(line) for line in lines]
+    ending = line_ending(text)
+    result: list[str] = []
+    failures = []
+    position = offset = 0
+    for number, hunk in enumerate(hunks, 1):
+        start = _locate(bare, hunk.side("-"), hunk.start + offset, position)
+        if start is None:
+            why = _why(bare, hunk, hunk.start + offset)
+            failures.append(f"hunk {number} ({hunk.header}) {why}")
+            continue
+        offset = start - hunk.start
+        result += lines[position:start]
+        position = start
+        for mark, line in hunk.lines:
+            if mark != "-":
+                result.append(lines[position] if mark == " " else line.replace("\n", ending))
+            position += mark != "+"
+    if failures:
+        raise Mismatch("; ".join(failures))
+    result += lines[position:]
+    ended = [line if line.endswith("\n") else line + ending for line in result[:-1]]
+    return "".join(ended + result[-1:])
+
+
+def line_ending(text: str) -> str:
+    return "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
+
+
+def _bare(line: str) -> str:
+    """Editors and mail add and remove a BOM and trailing blanks."""
+    return line.removeprefix("\ufeff").rstrip(" \t\r\n")
+
+
+def _locate(bare: list[str], lines: list[str], near: int, first: int) -> int | None:
+    wanted = [_bare(line) for line in lines]
+    if not wanted:
+        return near if first <= near <= len(bare) else None
+    return min(_matches(bare, wanted, first), key=lambda start: abs(start - near), default=None)
+
+
+def _matches(bare: list[str], wanted: list[str], first: int) -> Iterator[int]:
+    for start in range(first, len(bare) - len(wanted) + 1):
+        if bare[start] == wanted[0] and bare[start : start + len(wanted)] == wanted:
+            yield start
+
+
+def _why(bare: list[str], hunk: Hunk, near: int) -> str:
+    if hunk.side("+") and _locate(bare, hunk.side("+"), near, 0) is not None:
+        return "is already applied"
+    present = set(bare)
+    for line in map(_bare, hunk.side("-")):
+        if line not in present:
+            return f"expects the line {line[:120]!r}, which is not there"
+    return "does not match: its lines are there, but not together in this order"
