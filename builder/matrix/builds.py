@@ -1,0 +1,123 @@
+"""A build merged with `defaults`: its axes, and the part of an entry that they do not change."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from packaging.requirements import Requirement
+
+from builder.errors import InputError
+from builder.matrix import forms, limits, schema
+from builder.matrix.document import Document
+from builder.matrix.local import Folder, torch_wheel_facts
+from builder.matrix.refusal import RefusalError
+from builder.matrix.validation import locate
+from builder.model.entry import Entry, Origin
+
+AXES = ("torch", "base", "cuda", "gcc", "python", "arch")
+
+
+@dataclass(frozen=True, kw_only=True)
+class MergedBuild:
+    template: Entry
+    axes: dict[str, tuple[Any, ...]]
+    """Every one of AXES; `(None,)` when it is omitted."""
+    own: frozenset[str]
+    """The keys that the build itself gives a value."""
+    exclude: tuple[schema.Exclusion, ...]
+    folder: Folder
+
+    def error(self, key: str, message: str, fix: str) -> InputError:
+        return InputError(f"{self.template.origin.at(key)}: {self.template.name}: {message}", fix)
+
+
+def merge_builds(document: Document, typed: schema.MatrixFile, folder: Folder) -> list[MergedBuild]:
+    defaults = _read(document, typed.defaults or schema.Settings(), folder, "defaults")
+    default_lines = getattr(document.root.get("defaults"), "lines", {})
+    builds = []
+    for index, build in enumerate(typed.builds):
+        own = _read(document, build, folder, "builds", index)
+        settings = {key: value for key, value in (defaults | own).items() if value is not None}
+        if own.get("env") is not None:
+            settings["env"] = (defaults.get("env") or {}) | own["env"]
+        origin = Origin(
+            file=document.file,
+            line=document.line(("builds", index)),
+            lines=default_lines | document.root["builds"][index].lines,
+        )
+        fixes = settings.pop("known_fixes", True)
+        builds.append(
+            MergedBuild(
+                axes={key: tuple(dict.fromkeys(settings.pop(key, [None]))) for key in AXES},
+                exclude=settings.pop("exclude", ()),
+                own=frozenset(key for key, value in own.items() if value is not None),
+                folder=folder,
+                template=Entry(
+                    id="",
+                    torch="",
+                    known_fixes=fixes is not False,
+                    skip_fixes=fixes.skip if isinstance(fixes, forms.SkipFixes) else (),
+                    origin=origin,
+                    **settings,
+                ),
+            )
+        )
+        _check_torch(builds[-1])
+    return builds
+
+
+def _read(
+    document: Document, settings: schema.Settings, folder: Folder, *path: str | int
+) -> dict[str, Any]:
+    """The typed keys, with their files found. A key with no value is None."""
+
+    def located(read: Callable[[Any], Any], form: Any, *at: str | int) -> Any:
+        try:
+            return read(form)
+        except RefusalError as error:
+            raise locate(document, error, *path, *at) from None
+
+    def check_wheel(torch: forms.TorchForm) -> None:
+        if isinstance(torch, str) and forms.is_wheel(torch):
+            folder.file(torch)
+            torch_wheel_facts(torch)
+
+    values = {key: value for key, value in settings if key in settings.model_fields_set}
+    for key, read in (("source", folder.source), ("cuda_installer", folder.installer)):
+        if values.get(key):
+            values[key] = located(read, values[key], key)
+    for key, read_item in (("overlays", folder.overlay), ("patches", folder.patch)):
+        if values.get(key):
+            items = enumerate(values[key])
+            values[key] = tuple(located(read_item, item, key, index) for index, item in items)
+    for index, torch in enumerate(settings.torch or ()):
+        located(check_wheel, torch, "torch", index)
+    if len(settings.exclude or ()) > limits.EXCLUDE_RULES:
+        error = RefusalError(f"the limit is {limits.EXCLUDE_RULES} rules.", "Split the build.")
+        raise locate(document, error, *path, "exclude")
+    return values
+
+
+def _check_torch(build: MergedBuild) -> None:
+    if build.axes["torch"] == (None,):
+        raise build.error(
+            "torch",
+            "`torch` is missing.",
+            "Add the tag to build, or the version to build against, as in torch: 2.11.0.",
+        )
+    if not build.template.builds_torch:
+        return
+    wanted = Requirement(build.template.package).specifier
+    for torch in build.axes["torch"]:
+        if not isinstance(torch, str) or forms.is_wheel(torch) or "+" in torch:
+            raise build.error(
+                "torch",
+                "this builds torch itself, so `torch` must be a tag such as v1.13.1.",
+                "Give the tag, with CUDA in `cuda`; or add `package` to build an extension.",
+            )
+        if not wanted.contains(torch, prereleases=True):
+            raise build.error(
+                "package",
+                f"`package` asks for torch{wanted}, and `torch` for {torch}.",
+                "Remove `package`.",
+            )

@@ -1,0 +1,50 @@
+"""A matrix file to its entries."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from builder.errors import InputError
+from builder.matrix import limits
+from builder.matrix.builds import merge_builds
+from builder.matrix.document import parse
+from builder.matrix.expand import expand
+from builder.matrix.local import Folder
+from builder.matrix.names import matching_ids
+from builder.matrix.refusal import RefusalError
+from builder.matrix.text import read_text
+from builder.matrix.validation import locate, validate
+from builder.model.entry import Entry
+
+
+@dataclass(frozen=True, kw_only=True)
+class Matrix:
+    path: Path
+    entries: tuple[Entry, ...]
+    """With typed values only. A torch comes before the extensions that are built against it."""
+    build_by_default: tuple[str, ...] | None = None
+    """Names, ids or globs. None means everything."""
+
+
+def load_matrix(path: Path) -> Matrix:
+    document = parse(_read(path), str(path))
+    typed = validate(document)
+    entries = expand(merge_builds(document, typed, Folder(path.absolute().parent)))
+    try:
+        matching_ids(entries, typed.build_by_default or ())
+    except RefusalError as error:
+        raise locate(document, error, "build_by_default") from None
+    return Matrix(path=path, entries=entries, build_by_default=typed.build_by_default)
+
+
+def _read(path: Path) -> str:
+    try:
+        return read_text(path, limits.FILE_BYTES)
+    except RefusalError as error:
+        line = error.at[0] if error.at else 1
+        raise InputError(f"{path}:{line}: {error.message}", error.fix) from None
+    except OSError as error:
+        fix = "Name a matrix file with -f FILE. `torchbuild suggest` can write a first one."
+        for near in (path / "matrix.yaml", path.parent / f"{path.stem}.yml"):
+            if not isinstance(error, PermissionError) and near.is_file():
+                fix = f"Did you mean -f {near}?"
+        raise InputError(f"{path}: {error.strerror}.", fix) from None

@@ -1,0 +1,103 @@
+"""The files that a matrix names, and the entry's values for the forms that name them."""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+
+from builder.matrix import forms, limits, values, versions
+from builder.matrix.refusal import RefusalError, nearest, shown
+from builder.matrix.text import read_text
+from builder.model import entry
+
+
+class Folder:
+    """The matrix file's folder, which every path starts from."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._diffs: dict[Path, str] = {}
+
+    def find(self, typed: str) -> Path:
+        """The absolute path of something that exists. Windows' backslashes work everywhere."""
+        for spelling in (typed, typed.replace("\\", "/")):
+            path = self.path / os.path.expanduser(spelling)
+            if os.path.exists(path):
+                return path.resolve()
+        beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []
+        raise RefusalError(
+            f"{shown(typed)} does not exist.",
+            f"{nearest(path.name, beside)}Paths start from the matrix file's folder, {self.path}.",
+        )
+
+    def file(self, typed: str) -> Path:
+        if not (path := self.find(typed)).is_file():
+            raise RefusalError(f"{shown(typed)} is not a file.", "Name the file itself.")
+        return path
+
+    def source(self, form: forms.SourceForm) -> entry.Source:
+        match form:
+            case forms.GitForm():
+                url = form.git if values.is_remote(form.git) else str(self.find(form.git))
+                return entry.GitSource(url=url, ref=form.ref)
+            case forms.UrlForm():
+                return entry.UrlSource(url=form.url, sha256=form.sha256)
+            case forms.DebianForm():
+                return entry.DebianSource(
+                    package=form.debian,
+                    suite=form.suite,
+                    debian_patches=form.debian_patches,
+                    part=form.part,
+                )
+        return entry.PathSource(path=self.find(form if isinstance(form, str) else form.path))
+
+    def installer(self, form: forms.InstallerForm) -> entry.PathSource | entry.UrlSource:
+        if isinstance(form, forms.UrlForm):
+            return entry.UrlSource(url=form.url, sha256=form.sha256)
+        return entry.PathSource(path=self.file(form if isinstance(form, str) else form.path))
+
+    def overlay(self, form: forms.OverlayForm) -> entry.Overlay:
+        subdir = "" if form.subdir == "." else form.subdir
+        return entry.Overlay(source=self.source(form.source), subdir=subdir, into=form.into)
+
+    def patch(self, form: forms.PatchForm) -> entry.Patch:
+        if isinstance(form, forms.EditForm):
+            return entry.Edit(
+                file=form.file, find=form.find, replace=form.replace, count=form.count
+            )
+        path = self.file(form)
+        if path not in self._diffs:
+            self._diffs[path] = _read_diff(path, form)
+        return entry.Diff(name=re.split(r"[/\\]", form)[-1], text=self._diffs[path])
+
+
+def _read_diff(path: Path, typed: str) -> str:
+    try:
+        text = read_text(path, limits.PATCH_BYTES)
+    except RefusalError as error:
+        raise RefusalError(f"{shown(typed)}: {error.message}", error.fix) from None
+    except OSError as error:
+        raise RefusalError(f"{shown(typed)}: {error.strerror}.", "Make it readable.") from None
+    # A CR on a header means that the whole file was converted. Elsewhere it is the patched file's.
+    if re.search(r"^(\+\+\+|diff) .*\r$", text, re.MULTILINE):
+        return text.replace("\r\n", "\n")
+    return text
+
+
+def torch_wheel_facts(typed: str) -> tuple[str, str | None]:
+    """The torch and Python versions in a wheel's file name."""
+    try:
+        name, version, _, tags = parse_wheel_filename(unquote(re.split(r"[/\\]", typed)[-1]))
+    except InvalidWheelFilename:
+        name = None
+    if name != "torch":
+        raise RefusalError(
+            f"{shown(typed)} is not named as a torch wheel is.",
+            "Keep the name it was built with, as in torch-2.11.0-cp312-cp312-linux_x86_64.whl.",
+        )
+    pythons = {tag.interpreter for tag in tags if tag.abi != "abi3"}
+    python = pythons.pop() if len(pythons) == 1 else ""
+    is_exact = re.fullmatch(r"cp[23][0-9]{1,2}", python)
+    return str(version), versions.python_version(python) if is_exact else None

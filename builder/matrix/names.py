@@ -1,0 +1,39 @@
+"""Build names, entry ids and globs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from builder.matrix.refusal import RefusalError, nearest, shown
+from builder.model.entry import Entry
+
+_MOST_NAMES_SHOWN = 12
+
+
+def matching_ids(entries: Sequence[Entry], names: Sequence[str]) -> set[str]:
+    """The ids that `names` stand for, in any letter case. Each name must match something."""
+    ids_of: dict[str, list[str]] = defaultdict(list)
+    for entry in entries:
+        ids_of[entry.name.lower()].append(entry.id)
+        ids_of[entry.id].append(entry.id)
+    found: set[str] = set()
+    for index, name in enumerate(names):
+        pattern = name.lower()
+        words = [pattern] if pattern in ids_of else [w for w in ids_of if fnmatchcase(w, pattern)]
+        if not words:
+            raise RefusalError(
+                f"no build or entry matches {shown(name)}.", _hint(entries, name), index
+            )
+        found.update(*(ids_of[word] for word in words))
+    return found
+
+
+def _hint(entries: Sequence[Entry], name: str) -> str:
+    if name.lower().endswith((".yaml", ".yml")):
+        return "A matrix file is named with -f FILE."
+    builds = list(dict.fromkeys(entry.name for entry in entries))
+    close = nearest(name, builds) or nearest(name, (entry.id for entry in entries[:1000]))
+    listed = ", ".join(builds[:_MOST_NAMES_SHOWN]) + (
+        " and more" * (len(builds) > _MOST_NAMES_SHOWN)
+    )
+    return f"{close}The builds are {listed}; `torchbuild matrix list` shows their ids."

@@ -1,0 +1,36 @@
+"""The error of one value, before its line is known."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+from builder.errors import InputError
+
+_USERINFO = re.compile(r"(?<=://)[^/\s]*@")
+_SHOWN_CHARACTERS = 100
+
+
+class RefusalError(InputError, ValueError):
+    """Also a ValueError, so that pydantic records where it was raised.
+
+    `at` leads from the value that was being read to the part at fault.
+    """
+
+    def __init__(self, message: str, fix: str, *at: str | int) -> None:
+        super().__init__(message, fix)
+        self.at = at
+
+
+def shown(text: str) -> str:
+    """Quote a user's text for a message: short, with no credentials or control characters."""
+    text = _USERINFO.sub("***@", text)
+    if len(text) > _SHOWN_CHARACTERS:
+        text = f"{text[: _SHOWN_CHARACTERS // 2]}...{text[-_SHOWN_CHARACTERS // 2 :]}"
+    return repr(text)
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """`Did you mean 'python'? `, or nothing."""
+    by_lower = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(word.lower()[:_SHOWN_CHARACTERS], by_lower, n=1)
+    return f"Did you mean {by_lower[close[0]]!r}? " if close else ""

@@ -1,0 +1,90 @@
+"""Splitting entries between machines. Every machine computes the same split on its own."""
+
+import heapq
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+
+from builder.errors import InputError
+from builder.matrix.refusal import shown
+from builder.model.entry import Entry
+
+# Rough costs, with an extension as 1. A further Python recompiles only torch's bindings.
+_TORCH_COST = 30
+_FURTHER_PYTHON_COST = 7
+# How much longer the fullest shard may get so that entries that share objects stay together.
+_TOLERANCE = 1.25
+
+Group = list[Entry]
+
+
+def shard(entries: Sequence[Entry], text: str) -> tuple[Entry, ...]:
+    """Part I of N, from `I/N`, in the order of `entries`. It can be empty."""
+    match = re.fullmatch(r" *([0-9]{1,9}) */ *([0-9]{1,9}) *", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise InputError(
+            f"{shown(text)} is not a shard.",
+            "Write I/N with I from 1 to N, as in 2/4. Add 1 to an index that starts at 0.",
+        )
+    parts, index = split(entries, int(match[2])), int(match[1])
+    return parts[index - 1] if index <= len(parts) else ()
+
+
+def split(entries: Sequence[Entry], count: int) -> list[tuple[Entry, ...]]:
+    """The shards that hold entries: at most `count`. The file's order does not change them."""
+    wide = _groups(entries, _same_cpu_objects)
+    narrow = _groups(entries, _same_but_python)
+    if len(narrow) < count:
+        narrow = _groups(entries, _same_torch_or_alone)
+    parts = _deal(narrow, count)
+    together = _deal(wide, count)
+    if len(together) == len(parts) and _longest(together) <= _TOLERANCE * _longest(parts):
+        parts = together
+    position = {entry.id: index for index, entry in enumerate(entries)}
+    return [tuple(sorted(part, key=lambda entry: position[entry.id])) for part in parts]
+
+
+def _same_cpu_objects(entry: Entry) -> Hashable:
+    toolchain = entry.base, entry.cuda, entry.gcc, entry.torch
+    tree = entry.package, entry.source, entry.overlays, entry.patches
+    return toolchain, tree, entry.profile, frozenset(entry.env.items())
+
+
+def _same_but_python(entry: Entry) -> Hashable:
+    return entry.name, entry.base, entry.cuda, entry.gcc, entry.torch, entry.arch
+
+
+def _same_torch_or_alone(entry: Entry) -> Hashable:
+    """An extension's Pythons share little, so they part rather than leave a machine idle."""
+    return _same_but_python(entry) if entry.builds_torch else entry.id
+
+
+def _groups(entries: Sequence[Entry], key: Callable[[Entry], Hashable]) -> list[Group]:
+    """An extension always joins the group of the torch that it needs."""
+    by_id = {entry.id: entry for entry in entries}
+    groups: dict[Hashable, Group] = defaultdict(list)
+    for entry in entries:
+        groups[key(by_id.get(entry.torch_build or "", entry))].append(entry)
+    return list(groups.values())
+
+
+def _cost(group: Group) -> int:
+    torches = [entry for entry in group if entry.builds_torch]
+    first = len({_same_but_python(entry) for entry in torches})
+    extensions = len(group) - len(torches)
+    return first * _TORCH_COST + (len(torches) - first) * _FURTHER_PYTHON_COST + extensions
+
+
+def _longest(parts: list[Group]) -> int:
+    return max(map(_cost, parts), default=0)
+
+
+def _deal(groups: list[Group], count: int) -> list[Group]:
+    """The costliest group first, each to the shard that has least."""
+    parts: list[Group] = [[] for _ in range(min(count, len(groups)))]
+    loads = [(0, index) for index in range(len(parts))]
+    for group in sorted(groups, key=lambda group: (-_cost(group), min(e.id for e in group))):
+        load, index = loads[0]
+        parts[index] += group
+        heapq.heapreplace(loads, (load + _cost(group), index))
+    return parts
