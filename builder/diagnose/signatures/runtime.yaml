@@ -1,0 +1,84 @@
+# What goes wrong when a wheel is imported or run, and errors with no single cause.
+version: 1
+causes:
+  - id: glibc-too-old
+    meaning: The wheel was built on a newer system than the one that runs it.
+    fix: >-
+      Build with a `base` no newer than the machine that runs the wheel; for GLIBCXX, with an older
+      `gcc`. `torchbuild inspect WHEEL` shows what a wheel needs.
+    sources: [the glibc loader]
+    errors:
+      - '\b(GLIBC|GLIBCXX|CXXABI|GOMP|GCC)_[\w.]+["'']? not (found|defined)'
+
+  - id: abi-mismatch
+    meaning: The extension was built against another torch, or with another C++ ABI.
+    fix: >-
+      Build the extension against the torch that runs it: set `torch` to that exact version, to its
+      wheel's path, or to `{build: NAME}`.
+    sources: [the glibc loader, GNU ld, torchvision]
+    errors:
+      - 'undefined symbol: _Z\w*(3c10|2at|5torch|6caffe2|8pybind11|__cxx11|St)|undefined symbol: (THP|_?Py)\w+'
+      - 'undefined reference to [`''](c10|at|torch|caffe2)::.*(__cxx11|std::string|abi:cxx11)'
+      - 'lib(torch_cuda_(cu|cpp)|caffe2\w*)\.so: cannot open shared'
+      - 'operator torchvision::\w+ does not exist|Couldn''t load custom C\+\+ ops'
+      - 'DLL load failed.*The specified procedure could not be found'
+    linked: ['__ZN\w*(3c10|2at|5torch)']
+
+  - id: driver-too-old
+    meaning: The NVIDIA driver is older than the CUDA that the code was built with.
+    fix: >-
+      Update the driver, or build with an older `cuda`. `torchbuild suggest --driver VERSION` names the
+      newest that the driver runs.
+    sources: [the CUDA runtime, libnvidia-container, c10/cuda/CUDAFunctions.cpp in PyTorch]
+    errors:
+      - 'NVIDIA driver on your system is too old|driver version is insufficient|cudaErrorInsufficientDriver'
+      - 'unsatisfied condition: cuda ?>=|PTX was compiled with an unsupported toolchain|UNSUPPORTED_PTX_VERSION'
+      - 'forward compatibility was attempted on non supported|unsupported display driver / cuda driver'
+      - 'API call is not supported in the installed CUDA driver|requires a newer (CUDA )?driver'
+      - 'built for NVIDIA Driver Release \S+ or later, but'
+    symptoms: 'CUDA|GPU|AssertionError'
+
+  - id: no-kernel-image
+    meaning: The wheel holds no code for this GPU.
+    fix: >-
+      Add this GPU's compute capability to `arch` and build again. `torchbuild inspect WHEEL --gpu NAME`
+      shows whether a wheel serves it.
+    sources: [the CUDA runtime, torch/cuda/__init__.py]
+    errors:
+      - 'no kernel image is available|cudaErrorNoKernelImageForDevice|NO_BINARY_FOR_GPU|invalid device function'
+      - 'CUDNN_STATUS_ARCH_MISMATCH|CUBLAS_STATUS_ARCH_MISMATCH'
+    warnings:
+      - match: 'PyTorch no longer supports this GPU|Found GPU\d+ .* which is of (cuda|compute) capability'
+        fix: >-
+          Official wheels hold no code for this GPU: build with its capability in `arch`. Old releases
+          print this warning even then, and it is harmless if `torchbuild inspect WHEEL --gpu NAME` passes.
+      - 'is not compatible with the current PyTorch installation'
+    symptoms: 'CUDA|CUDNN_STATUS|CUBLAS_STATUS|GPU'
+
+  - id: built-without-cuda
+    meaning: The package was built with no GPU code.
+    fix: >-
+      Build it with `cuda` and `arch` set. Many packages skip their GPU code when the build sees no GPU:
+      torchbuild sets FORCE_CUDA=1, and any other switch goes under `env`.
+    sources: [torch/cuda/__init__.py, torchvision, detectron2, mmcv, torch-scatter]
+    errors:
+      - '\bnot (been )?(compiled|built|linked) with (GPU|CUDA)|(compiled|built) without (GPU|CUDA)'
+      - 'Could not run ''[\w:.]+'' with arguments from the ''CUDA'' backend|implementation for device cuda\S* not found'
+      - 'Cannot initialize CUDA without ATen_cuda library|CUDA extension (is )?not (installed|built|compiled)'
+      - 'lib(c10_cuda|torch_cuda)\.so: cannot open shared|cannot find -l(c10|torch)_cuda'
+
+  - id: unknown
+    meaning: No known signature fits. The first error is quoted.
+    fix: >-
+      No known cause fits, so start from this error. For a torchbuild build, `torchbuild shell` opens
+      the tree where it failed.
+    sources: [gcc, nvcc, GNU ld]
+    errors:
+      - match: 'fatal error: ''?([\w./+-]+)''?(?:: No such file| file not found)'
+        fix: 'The header \1 is missing. Add the package that holds it to `apt`, or its source to `overlays`.'
+      - match: ': cannot find -l([\w.+-]+)'
+        fix: 'The library lib\1 is missing. Add the package that holds it to `apt`.'
+      - match: 'lib(c10|torch\w*)\.so: cannot open shared'
+        fix: Import torch before the extension, so that torch's libraries are loaded.
+      - match: '\d\)?: error: expected '
+        fix: The compiler cannot parse this line. Correct the source, or add an entry under `patches`.
