@@ -83,7 +83,8 @@ def _arch_axis(value: object) -> tuple[tuple[Arch, ...], ...]:
             except RefusalError as error:
                 at = (index, position) if is_axis else (position,)
                 raise RefusalError(error.message, error.fix, *at) from None
-        wheels.append(parse_arch_list(";".join(words)) if words or is_axis else ())
+        text = ";".join(map(text_of, words))
+        wheels.append(parse_arch_list(text) if text or is_axis else ())
     return tuple(wheels)
 
 

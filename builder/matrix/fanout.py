@@ -1,0 +1,60 @@
+"""Entries as the jobs of a CI system."""
+
+import io
+import json
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from builder.errors import InputError
+from builder.matrix.listing import record
+from builder.matrix.shards import split
+from builder.model.entry import Entry
+
+GITHUB_JOBS = 256
+
+
+def github_matrix(entries: Sequence[Entry], shards: int | None = None) -> str:
+    """One line, as $GITHUB_OUTPUT needs it. Each job builds its `ids`."""
+    jobs = _jobs(entries, shards)
+    if len(jobs) > GITHUB_JOBS:
+        raise InputError(
+            f"GitHub Actions allows {GITHUB_JOBS} jobs in a matrix, and this one has {len(jobs):,}.",
+            f"Group the entries with --shards {GITHUB_JOBS} or fewer.",
+        )
+    include = [
+        ({"id": name} if shards else record(job[0])) | {"ids": " ".join(e.id for e in job)}
+        for name, job in jobs.items()
+    ]
+    return json.dumps({"include": include})
+
+
+def gitlab_pipeline(entries: Sequence[Entry], file: Path, shards: int | None = None) -> str:
+    """A child pipeline, for runners that have torchbuild and an engine."""
+    pipeline: dict[str, object] = {
+        name: {
+            "stage": "build",
+            "script": [
+                shlex.join(
+                    ["torchbuild", "matrix", "build", "-f", file.as_posix(), *(e.id for e in job)]
+                )
+            ],
+            "artifacts": {"when": "always", "paths": ["dist/"]},
+        }
+        for name, job in _jobs(entries, shards).items()
+    }
+    # GitLab fails a pipeline that has no job.
+    empty = {"nothing-to-build": {"stage": "build", "script": ["echo Nothing to build."]}}
+    yaml, text = YAML(), io.StringIO()
+    yaml.width = 2**30
+    yaml.dump(pipeline or empty, text)
+    return text.getvalue().rstrip("\n")
+
+
+def _jobs(entries: Sequence[Entry], shards: int | None) -> dict[str, tuple[Entry, ...]]:
+    if not shards:
+        return {entry.id: (entry,) for entry in entries}
+    parts = enumerate(split(entries, shards), 1)
+    return {f"shard-{index}-of-{shards}": part for index, part in parts}

@@ -1,0 +1,46 @@
+"""Entries as data for scripts, and as rows for people."""
+
+from collections.abc import Sequence
+
+from builder.model.entry import Entry
+
+_DEFAULTED = "*"
+LEGEND = f"{_DEFAULTED} omitted in the file, and filled in from the lock or with a known-good value"
+
+
+def record(entry: Entry) -> dict[str, object]:
+    return {
+        "id": entry.id,
+        "name": entry.name,
+        "package": entry.package,
+        "torch": entry.torch,
+        "cuda": entry.cuda,
+        "cudnn": entry.cudnn,
+        "gcc": entry.gcc,
+        "python": entry.python,
+        "arch": [str(arch) for arch in entry.arch],
+        "base": entry.base,
+        "torch_build": entry.torch_build,
+        "defaulted": list(entry.defaulted),
+    }
+
+
+def table(entries: Sequence[Entry]) -> tuple[list[str], list[list[str]]]:
+    """The header and the rows. `base` has a column only when some entry uses one."""
+    columns = ["id", "package", "torch", "cuda", "gcc", "python", "arch"]
+    if any(entry.base for entry in entries):
+        columns.append("base")
+    rows = [[_cell(entry, column) for column in columns] for entry in entries]
+    return [column.upper() for column in columns], rows
+
+
+def needs_legend(rows: Sequence[Sequence[str]]) -> bool:
+    """The id and the package are never filled in, though a requirement can end in `*`."""
+    return any(cell.endswith(_DEFAULTED) for row in rows for cell in row[2:])
+
+
+def _cell(entry: Entry, column: str) -> str:
+    text = ";".join(map(str, entry.arch)) if column == "arch" else getattr(entry, column)
+    if not text:
+        return "-"
+    return text + _DEFAULTED if column in entry.defaulted else text
