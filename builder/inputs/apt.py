@@ -1,0 +1,160 @@
+"""Runs the host's apt on private state, so that it needs no root and changes nothing."""
+
+import errno
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from builder.errors import InputError, NetworkError, UnavailableError
+from builder.inputs import apt_settings
+from builder.inputs.connection import ca_file
+from builder.inputs.faults import PassingError, retried
+from builder.inputs.mirrors import Mirror, scrub
+from builder.inputs.store import Store, is_fresh
+from builder.model.events import Note
+from builder.model.value import digest
+
+COMPONENTS = "main contrib non-free"
+# Only these are taken from the host: its hooks and pins must not run, nor its leniency apply.
+_INHERITED = re.compile(r"acquire::(https?::.*[^:]|check-valid-until|check-date|forceipv[46])")
+_PASSING = re.compile(
+    r"\b(408|429|50[0234])  |resolv|Could not connect|Unable to connect|Connection (failed|timed)"
+    r"|Error reading from server|Hash Sum mismatch|unexpected size"
+)
+_UNSIGNED = re.compile(r"NO_PUBKEY|is not signed|signatures? (couldn't|were invalid)|Missing key")
+
+
+@dataclass(frozen=True)
+class Apt:
+    """apt, set to one suite on one mirror."""
+
+    config: Path
+    mirror: Mirror
+
+    def run(self, *command: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            env=os.environ | {"APT_CONFIG": str(self.config), "LC_ALL": "C"},
+        )
+
+
+def is_installed() -> bool:
+    return bool(shutil.which("apt-get") and shutil.which("apt-cache"))
+
+
+def _keyring() -> Path:
+    if not is_installed():
+        raise UnavailableError(
+            "Choosing Debian packages needs apt, which this machine does not have.",
+            "Run `torchbuild matrix lock` on Debian or Ubuntu; the lock then works here.",
+            cause="no-apt",
+        )
+    if keyring := apt_settings.keyring():
+        return keyring
+    raise UnavailableError(
+        "Debian's archive keyring was not found, so its signatures cannot be checked.",
+        "Install debian-archive-keyring, or name the file in TORCHBUILD_DEBIAN_KEYRING.",
+        cause="no-debian-keyring",
+    )
+
+
+def _configure(folder: Path, state: Path, mirror: Mirror, kind: str, suite: str) -> Apt:
+    """The files that can hold a password go in `folder`, which is private and short-lived."""
+    (folder / "empty").mkdir()
+    (folder / "status").touch()
+    (state / "lists/partial").mkdir(parents=True, exist_ok=True)
+    (state / "archives/partial").mkdir(parents=True, exist_ok=True)
+    keyring = shutil.copyfile(_keyring(), folder / f"keyring{_keyring().suffix}")
+    # A snapshot's Release file has expired by its nature.
+    expiry = " check-valid-until=no" if "SNAPSHOT" in mirror.label else ""
+    signed = f"signed-by={str(keyring).replace('%', '%25').replace(' ', '%20')}"
+    line = f"{kind} [arch=amd64 {signed}{expiry}] {mirror.url} {suite} {COMPONENTS}\n"
+    (folder / "sources.list").write_text(line, "utf-8")
+    inherited = apt_settings.host_options().items()
+    options = {
+        **({"Acquire::https::CaInfo": ca} if (ca := ca_file(mirror.route)) else {}),
+        **{key: value for key, value in inherited if _INHERITED.fullmatch(key)},
+        **{f"Dir::Etc::{key}": os.devnull for key in ("main", "preferences", "trusted")},
+        **{
+            f"Dir::Etc::{key}parts": folder / "empty"
+            for key in ("", "source", "preferences", "trusted")
+        },
+        "Dir::Etc::sourcelist": folder / "sources.list",
+        "Dir::State": state,
+        "Dir::State::status": folder / "status",
+        "Dir::Cache": state,
+        "Dir::Log": state,
+        "APT::Architecture": "amd64",
+        "APT::Architectures": "amd64",
+        "APT::Install-Recommends": "false",
+        "APT::Sandbox::User": "root",
+        "Acquire::ForceHash": "SHA256",
+        "Acquire::Languages": "none",
+        "Acquire::PDiffs": "false",
+        "Acquire::Retries": "0",
+        "Acquire::AllowReleaseInfoChange": "true",
+        "Debug::NoLocking": "true",
+    }
+    text = "".join(f'{key} "{value}";\n' for key, value in options.items())
+    (folder / "apt.conf").write_text(text, "utf-8")
+    return Apt(folder / "apt.conf", mirror)
+
+
+def _update(apt: Apt, what: str) -> None:
+    answer = apt.run("apt-get", "update", "-o", "APT::Update::Error-Mode=any")
+    if answer.returncode == 0:
+        return
+    text = scrub(answer.stderr, [apt.mirror])
+    if "No space left" in text:
+        raise OSError(errno.ENOSPC, "No space left on device")
+    reason = next((line[3:] for line in text.splitlines() if line[:2] in ("E:", "W:")), text)
+    if _UNSIGNED.search(text):
+        raise NetworkError(
+            f"{what} on {apt.mirror.label} is refused, as Debian's keys do not sign it: {reason}",
+            "Update debian-archive-keyring, or name a keyring in TORCHBUILD_DEBIAN_KEYRING.",
+            cause="bad-signature",
+        )
+    if _PASSING.search(scrub(answer.stdout + answer.stderr)):
+        raise PassingError(reason.rstrip("."))
+    raise NetworkError(
+        f"{what} could not be fetched from {apt.mirror.label}: {reason}",
+        "Check the suite's name. Mirrors drop old releases: name an archive that keeps them in "
+        "TORCHBUILD_DEBIAN_SNAPSHOT.",
+    )
+
+
+@contextmanager
+def opened(store: Store, suite: str, *, sources: bool = False) -> Iterator[Apt]:
+    """apt with the suite's signed lists, from the first mirror that has them."""
+    if not re.fullmatch(r"[a-z][a-z0-9-]*", suite):
+        raise InputError(f"{suite!r} is not a Debian suite.", "Use a name such as bookworm.")
+    kind, what = "deb-src" if sources else "deb", f"The package list of Debian {suite}"
+    errors = []
+    keys = digest(_keyring().read_bytes().hex())
+    for mirror in apt_settings.mirrors():
+        name = f"{kind}-{suite}-{digest(mirror.url, keys)[:12]}"
+        state = store.root.resolve() / "indexes" / name
+        with store.locked(name), store.scratch() as folder:
+            apt = _configure(folder, state, mirror, kind, suite)
+            stamp = state / "updated"
+            if not is_fresh(stamp):
+                store.notify(Note(text=f"Reading the package list of Debian {suite}."))
+                try:
+                    retried(partial(_update, apt, what), what, mirror.label, store.notify)
+                except NetworkError as error:
+                    errors.append(error)
+                    continue
+                stamp.touch()
+            yield apt
+            return
+    raise errors[0]

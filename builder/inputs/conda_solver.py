@@ -1,0 +1,76 @@
+"""Solves a conda environment: a request as JSON on standard input, the answer on standard output.
+
+It runs as a process of its own, which gives back the memory of a mapped index when it ends.
+"""
+
+import asyncio
+import json
+import sys
+from typing import Any
+
+import rattler
+from rattler.exceptions import InvalidMatchSpecError, SolverError
+
+
+class _Channel:
+    """The index, read one name at a time, less the files that the mirror does not hold."""
+
+    def __init__(self, indexes: dict[str, str], gone: list[str]) -> None:
+        channel = rattler.Channel("conda-forge")
+        self._gone = set(gone)
+        self._indexes = {
+            subdir: rattler.SparseRepoData(channel, subdir, path)
+            for subdir, path in indexes.items()
+        }
+
+    async def fetch_package_records(
+        self, platform: rattler.Subdir, name: rattler.PackageName
+    ) -> list[rattler.RepoDataRecord]:
+        records = self._indexes[str(platform)].load_records(name)
+        return [record for record in records if record.file_name not in self._gone]
+
+    def package_names(self, platform: rattler.Subdir) -> list[str]:
+        return self._indexes[str(platform)].package_names()
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    machine = (
+        ("__glibc", request["glibc"], "0"),
+        ("__linux", "4.18", "0"),
+        ("__unix", "0", "0"),
+        ("__archspec", "1", "x86_64"),
+    )
+    virtual = [
+        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), build)
+        for name, version, build in machine
+    ]
+    try:
+        records = asyncio.run(
+            rattler.solve(
+                [_Channel(request["indexes"], request["gone"])],
+                request["specs"],
+                platforms=list(request["indexes"]),
+                virtual_packages=virtual,
+            )
+        )
+    except (SolverError, InvalidMatchSpecError) as error:
+        return {"error": str(error)}
+    by_name = {record.name.normalized: record for record in records}
+    ordered = rattler.PackageRecord.sort_topologically([by_name[name] for name in sorted(by_name)])
+    return {
+        "packages": [
+            {
+                "name": record.name.normalized,
+                "version": str(record.version),
+                "file": record.file_name,
+                "sha256": record.sha256.hex() if record.sha256 else None,
+                "size": record.size or 0,
+                "location": record.subdir,
+            }
+            for record in (by_name[each.name.normalized] for each in ordered)
+        ]
+    }
+
+
+if __name__ == "__main__":
+    json.dump(answer(json.load(sys.stdin)), sys.stdout)

@@ -1,0 +1,44 @@
+"""Runs a few transfers at once."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+WORKERS = 4
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """The results in order. After a failure no further item starts, and it is raised.
+
+    The threads are daemons, unlike an executor's, so a stalled server cannot hold up Ctrl-C.
+    """
+    waiting = deque(enumerate(items))
+    results: dict[int, Result] = {}
+    failures: dict[int, BaseException] = {}
+
+    def serve() -> None:
+        while not failures:
+            try:
+                position, item = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                results[position] = work(item)
+            except BaseException as error:
+                failures[position] = error
+
+    threads = [threading.Thread(target=serve, daemon=True) for _ in items[:WORKERS]]
+    try:
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+    finally:
+        waiting.clear()
+    if failures:
+        raise failures[min(failures)]
+    return [results[position] for position in range(len(items))]

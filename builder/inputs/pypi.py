@@ -1,0 +1,237 @@
+"""Chooses wheels and source distributions from the user's Python package indexes."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from packaging import tags
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import (
+    InvalidSdistFilename,
+    InvalidWheelFilename,
+    canonicalize_name,
+    parse_sdist_filename,
+    parse_wheel_filename,
+)
+from packaging.version import Version
+
+from builder.errors import InputError
+from builder.inputs import pypi_settings
+from builder.inputs.download import Address
+from builder.inputs.mirrors import Mirror, scrub
+from builder.inputs.pypi_settings import Index, Settings
+from builder.inputs.served import choose_served
+from builder.inputs.simple_index import Link, file_name, list_files
+from builder.inputs.store import Store
+from builder.inputs.uv_solver import compile_requirements
+from builder.model.lock import Artifact
+
+# torch wants these for torch.compile only, and they weigh hundreds of megabytes.
+UNNEEDED = ("triton", "pytorch-triton")
+OLDEST_PYTHON = (3, 6)
+_VARIANT = re.compile(r"cpu|cu\d+|rocm[\d.]+|xpu")
+
+
+def _parse(text: str) -> Requirement:
+    try:
+        requirement = Requirement(text)
+    except InvalidRequirement:
+        fix = "Write it as pip does, such as numpy<2."
+        raise InputError(f"{scrub(text)!r} is not a Python requirement.", fix) from None
+    if requirement.url:
+        raise InputError(
+            f"The requirement {requirement.name} names an address, which cannot be locked.",
+            "Name a version instead, and put its wheel on your index or in PIP_FIND_LINKS.",
+        )
+    requirement.name = canonicalize_name(requirement.name)
+    return requirement
+
+
+def _pin(requirement: Requirement) -> Version | None:
+    exact = (each.version for each in requirement.specifier if each.operator == "==")
+    return next((Version(version) for version in exact if "*" not in version), None)
+
+
+def _variant(version: Version | None) -> str:
+    local = version.local if version else None
+    return local if local and _VARIANT.fullmatch(local) else ""
+
+
+def _pair(version: str, what: str) -> tuple[int, int]:
+    if match := re.match(r"(\d+)\.(\d+)", version):
+        return int(match[1]), int(match[2])
+    raise InputError(f"{version!r} is not a {what} version.", "Give its first two numbers.")
+
+
+@cache
+def _tag_ranks(python: tuple[int, int], glibc_minor: int) -> dict[tags.Tag, int]:
+    """The tags that the container can install, best first."""
+    aliases = {17: ["manylinux2014"], 12: ["manylinux2010"], 5: ["manylinux1"]}
+    platforms = [
+        f"{name}_x86_64"
+        for minor in range(glibc_minor, 4, -1)
+        for name in (f"manylinux_2_{minor}", *aliases.get(minor, []))
+    ] + ["linux_x86_64"]
+    interpreter = f"cp{python[0]}{python[1]}"
+    abi = interpreter + ("m" if python < (3, 8) else "")
+    supported = [
+        *tags.cpython_tags(python, [abi], platforms),
+        *tags.compatible_tags(python, interpreter, platforms),
+    ]
+    return {tag: supported.index(tag) for tag in supported}
+
+
+def _rank(file: str, ranks: dict[tags.Tag, int]) -> int | None:
+    return min((ranks[tag] for tag in parse_wheel_filename(file)[3] if tag in ranks), default=None)
+
+
+def _add_local(store: Store, wheel: Path, ranks: dict[tags.Tag, int], target: str) -> Artifact:
+    try:
+        name, version, _, _ = parse_wheel_filename(wheel.name)
+    except InvalidWheelFilename:
+        fix = (
+            "Keep the name that it was built with, as in torch-2.1.0-cp311-cp311-linux_x86_64.whl."
+        )
+        raise InputError(f"{wheel.name} is not a wheel's name.", fix) from None
+    if _rank(wheel.name, ranks) is None:
+        fix = "Set `python` to the wheel's version, or use a wheel that fits."
+        raise InputError(f"{wheel.name} cannot be installed on {target}.", fix)
+    return store.add(wheel, kind="local", name=name, version=str(version))
+
+
+def _with_variants(store: Store, settings: Settings, wanted: list[Requirement]) -> Settings:
+    """Adds the page of each project that is pinned to a variant which the user's indexes lack.
+
+    Only that page: the rest of PyTorch's index holds old copies of other projects.
+    """
+    for requirement in wanted:
+        if not (variant := _variant(pin := _pin(requirement))):
+            continue
+        links = (list_files(index, requirement.name, store.notify) for index in settings.indexes)
+        if any(f"-{pin}-" in link.address.name for listed in links for link in listed):
+            continue
+        index = pypi_settings.variant_index(variant, settings.route)
+        if not list_files(index, requirement.name, store.notify):
+            raise InputError(
+                f"{index.mirror.label} has no {requirement.name} for {variant}.",
+                "`torchbuild suggest` names official wheels that exist.",
+                cause="package-unavailable",
+            )
+        page = Mirror(index.mirror.at(requirement.name, ""), index.mirror.label, settings.route)
+        settings = replace(settings, indexes=(Index(page, flat=True), *settings.indexes))
+    return settings
+
+
+def _artifact(store: Store, link: Link, name: str, version: Version) -> Artifact:
+    sha256, size = link.sha256, link.size
+    if not sha256:
+        stored = store.add_download(link.address, kind="pypi", name=name, version=str(version))
+        sha256, size = stored.sha256, stored.size
+    return Artifact(
+        kind="pypi",
+        name=name,
+        version=str(version),
+        file=link.address.name,
+        sha256=sha256,
+        size=size,
+        location=_variant(version),
+    )
+
+
+def _best_wheel(
+    store: Store, settings: Settings, package: dict[str, Any], ranks: dict[tags.Tag, int]
+) -> Artifact:
+    wheels = {wheel.get("name") or file_name(wheel["url"]): wheel for wheel in package["wheels"]}
+    usable = [file for file in sorted(wheels, reverse=True) if _rank(file, ranks) is not None]
+    if not usable:
+        raise InputError(
+            f"{package['name']} {package['version']} has no wheel for this Python and glibc.",
+            "Pin an older version under `requires`, or use a newer `base`.",
+            cause="package-unavailable",
+        )
+    file = min(usable, key=lambda file: _rank(file, ranks) or 0)
+    wheel = wheels[file]
+    mirrors = [index.mirror for index in settings.indexes]
+    # uv leaves the login out of its addresses, and the mirror on the same server supplies it.
+    server = urlsplit(wheel["url"]).hostname
+    mirror = next((each for each in mirrors if urlsplit(each.url).hostname == server), mirrors[-1])
+    sha256 = wheel.get("hashes", {}).get("sha256")
+    link = Link(Address(mirror, wheel["url"], file), sha256, wheel.get("size", 0))
+    return _artifact(store, link, package["name"], Version(package["version"]))
+
+
+def resolve(
+    store: Store,
+    requirements: Iterable[str],
+    python: str,
+    glibc: str,
+    local_wheels: Iterable[Path] = (),
+) -> tuple[Artifact, ...]:
+    """The wheels that meet `requirements`, by name. `local_wheels` are among them, as `local`."""
+    version, glibc_minor = _pair(python, "Python"), _pair(glibc, "glibc")[1]
+    wanted, ranks = list(map(_parse, requirements)), _tag_ranks(version, glibc_minor)
+    target = f"Linux x86-64 with Python {python} and glibc {glibc}"
+    added = [_add_local(store, wheel, ranks, target) for wheel in local_wheels]
+    local = {artifact.name: artifact for artifact in added}
+    if not (wanted or local):
+        return ()
+    if version < OLDEST_PYTHON:
+        raise InputError(
+            f"Packages cannot be chosen for Python {python}: uv starts at 3.6.",
+            "Use python: 3.6 or newer.",
+        )
+    remote = [requirement for requirement in wanted if requirement.name not in local]
+    settings = _with_variants(store, pypi_settings.settings(), remote)
+    for requirement in remote:
+        # `==2.13.0` would prefer 2.13.0+cpu, if one of the user's indexes held it.
+        if requirement.name == "torch" and (pin := _pin(requirement)):
+            requirement.specifier &= SpecifierSet(f"==={pin}")
+    lines = [f"{name} @ {store.path(each).resolve().as_uri()}" for name, each in local.items()]
+    named = {requirement.name for requirement in wanted} | local.keys()
+
+    def attempt(gone: list[Artifact]) -> tuple[Artifact, ...]:
+        packages = compile_requirements(
+            store,
+            settings,
+            requirements=[*lines, *map(str, wanted)],
+            constraints=[f"{artifact.name}!={artifact.version}" for artifact in gone],
+            excludes=[name for name in UNNEEDED if name not in named],
+            python=python,
+            glibc_minor=glibc_minor,
+        )
+        return tuple(
+            local.get(package["name"]) or _best_wheel(store, settings, package, ranks)
+            for package in packages
+        )
+
+    return choose_served(store, attempt)
+
+
+def find_sdist(store: Store, requirement: str) -> Artifact:
+    """The newest source distribution that meets `requirement`."""
+    wanted, settings = _parse(requirement), pypi_settings.settings()
+    found: dict[Version, Link] = {}
+    for index in settings.indexes:
+        for link in list_files(index, wanted.name, store.notify):
+            try:
+                name, version = parse_sdist_filename(link.address.name)
+            except InvalidSdistFilename:
+                continue
+            if name == wanted.name and (_pin(wanted) or not link.yanked):
+                found.setdefault(version, link)
+        if found and settings.strategy == "first-index" and not index.flat:
+            break
+    if best := max(wanted.specifier.filter(found), default=None):
+        return _artifact(store, found[best], wanted.name, best)
+    newest = ", ".join(map(str, sorted(found)[-5:]))
+    raise InputError(
+        f"{settings.indexes[-1].mirror.label} has no source distribution of {wanted}"
+        + (f" (its newest are {newest})." if found else "."),
+        "Check the name and version, or give `source` a git URL and ref, a folder or an archive.",
+        cause="package-unavailable",
+    )
