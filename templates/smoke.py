@@ -181,7 +181,7 @@ def links_torch(libraries: List[Library]) -> bool:
 
 def run_torch(device: str) -> Result:
     values = importlib.import_module("torch").arange(4.0).to(device).view(2, 2)
-    if float((values + 1).mm(values).sum()) != 32:
+    if float((values + 1).mm(values).sum()) != 34:
         raise RuntimeError(f"torch computed a wrong product on {device}")
     return PASSED, "torch's kernels ran"
 
