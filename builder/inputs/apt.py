@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from builder.errors import InputError, NetworkError, UnavailableError
 from builder.inputs import apt_settings
@@ -71,15 +72,16 @@ def _keyring() -> Path:
 def _configure(folder: Path, state: Path, mirror: Mirror, kind: str, suite: str) -> Apt:
     """The files that can hold a password go in `folder`, which is private and short-lived."""
     (folder / "empty").mkdir()
-    (folder / "status").touch()
     (state / "lists/partial").mkdir(parents=True, exist_ok=True)
     (state / "archives/partial").mkdir(parents=True, exist_ok=True)
     keyring = shutil.copyfile(_keyring(), folder / f"keyring{_keyring().suffix}")
     # A snapshot's Release file has expired by its nature.
     expiry = " check-valid-until=no" if "SNAPSHOT" in mirror.label else ""
-    signed = f"signed-by={str(keyring).replace('%', '%25').replace(' ', '%20')}"
-    line = f"{kind} [arch=amd64 {signed}{expiry}] {mirror.url} {suite} {COMPONENTS}\n"
+    line = f"{kind} [arch=amd64 signed-by={keyring}{expiry}] {mirror.url} {suite} {COMPONENTS}\n"
     (folder / "sources.list").write_text(line, "utf-8")
+    # apt builds its cache anew, which takes a second, when the sources look newer than it.
+    for path in (folder / "sources.list", folder / "empty"):
+        os.utime(path, (1, 1))
     inherited = apt_settings.host_options().items()
     options = {
         **({"Acquire::https::CaInfo": ca} if (ca := ca_file(mirror.route)) else {}),
@@ -91,7 +93,7 @@ def _configure(folder: Path, state: Path, mirror: Mirror, kind: str, suite: str)
         },
         "Dir::Etc::sourcelist": folder / "sources.list",
         "Dir::State": state,
-        "Dir::State::status": folder / "status",
+        "Dir::State::status": os.devnull,
         "Dir::Cache": state,
         "Dir::Log": state,
         "APT::Architecture": "amd64",
@@ -144,8 +146,8 @@ def opened(store: Store, suite: str, *, sources: bool = False) -> Iterator[Apt]:
     for mirror in apt_settings.mirrors():
         name = f"{kind}-{suite}-{digest(mirror.url, keys)[:12]}"
         state = store.root.resolve() / "indexes" / name
-        with store.locked(name), store.scratch() as folder:
-            apt = _configure(folder, state, mirror, kind, suite)
+        with store.locked(name), TemporaryDirectory(prefix="torchbuild-apt-") as folder:
+            apt = _configure(Path(folder), state, mirror, kind, suite)
             stamp = state / "updated"
             if not is_fresh(stamp):
                 store.notify(Note(text=f"Reading the package list of Debian {suite}."))

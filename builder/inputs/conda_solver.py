@@ -41,7 +41,9 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
         ("__archspec", "1", "x86_64"),
     )
     virtual = [
-        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), build)
+        rattler.GenericVirtualPackage(
+            rattler.PackageName(name), rattler.Version(version), rattler.BuildString(build)
+        )
         for name, version, build in machine
     ]
     try:
