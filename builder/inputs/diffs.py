@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import unidiff
+from unidiff import patch as unidiff
+from unidiff.errors import UnidiffParseError
 
 
 class Mismatch(Exception):
@@ -46,7 +47,7 @@ def parse_diff(text: str) -> list[FileDiff]:
     lines = split_lines(text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n") + "\n")
     try:
         files = [_file_diff(file, lines) for file in unidiff.PatchSet(iter(lines))]
-    except unidiff.UnidiffParseError as error:
+    except UnidiffParseError as error:
         raise Mismatch(f"it is not a valid unified diff ({str(error).strip()})") from None
     if not files:
         raise Mismatch("it holds no unified diff")

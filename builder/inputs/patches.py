@@ -126,20 +126,16 @@ def _strip(name: str, level: int) -> str:
 
 def _strip_level(draft: _Draft, files: Sequence[FileDiff]) -> int:
     """patch's `-p`: 1 for git's `a/` and `b/`, and otherwise the one that finds the files."""
-    names = [name for file in files for name in (file.old, file.new) if name]
-    tops = {name.partition("/")[0] for name in names}
-    if tops <= {"a", "b"} and not any(map(draft.has, names)):
+    if all((file.old or "a/")[:2] == "a/" and (file.new or "b/")[:2] == "b/" for file in files):
         return 1
-    changed = [name for file in files if file.old for name in (file.old, file.new) if name]
-    for level in range(max((name.count("/") for name in changed), default=0) + 1):
-        # Stripping folders of the tree itself could land on a namesake, such as another setup.py.
-        if any(draft.has(_strip(name, level)) for name in changed if name.count("/") >= level):
+    names = [name for file in files for name in (file.old, file.new) if name]
+    for level in range(max((name.count("/") for name in names), default=0) + 1):
+        rests = [_strip(name, level) for name in names if name.count("/") >= level]
+        # Stripping a folder of the tree itself could land on a namesake, such as another setup.py.
+        tops = {rest.partition("/")[0] for rest in rests} - {"", ".", ".."}
+        if any(map(draft.has, rests)) or any(os.path.isdir(draft.tree / top) for top in tops):
             return level
-        if any(os.path.isdir(draft.tree / _strip(name, level).partition("/")[0]) for name in names
-               if not name.startswith(("/", "."))):  # fmt: skip
-            return level
-    renamed = any(file.old and file.new and file.old != file.new for file in files)
-    return int(renamed)
+    return int(any(file.old and file.new and file.old != file.new for file in files))
 
 
 def _apply_file(draft: _Draft, file: FileDiff, level: int) -> None:
