@@ -1,0 +1,55 @@
+"""Unpacks the wheels in /wheels into a volume: `install_wheels.py FOLDER [FOLDER TO LINK IN]`."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from installer import install
+from installer.destinations import SchemeDictionaryDestination
+from installer.sources import WheelFile
+
+from places import PYTHON
+
+# The volume is read-only later, so the modules that every build loads are compiled now.
+_MODULES = [
+    "setuptools.command.bdist_wheel",
+    "pip._internal.commands.install",
+    "torch.utils.cpp_extension",
+]
+_WARM = f"""
+for name in {_MODULES}:
+    try:
+        __import__(name)
+    except Exception:
+        pass
+"""
+
+
+def unpack(wheel: Path, site: Path) -> None:
+    with WheelFile.open(wheel) as source:
+        scheme = {"purelib": site, "platlib": site, "data": site, "scripts": site / "bin"}
+        scheme["headers"] = site / "include" / source.distribution
+        destination = SchemeDictionaryDestination(
+            {name: str(path) for name, path in scheme.items()},
+            interpreter=str(PYTHON),
+            script_kind="posix",
+            overwrite_existing=True,
+        )
+        install(source, destination, {})
+    wheel.unlink()
+
+
+def main(folder: str, shared: str | None = None) -> None:
+    site = Path(folder)
+    wheels = sorted(Path("/wheels").glob("*.whl"))
+    for wheel in wheels:
+        unpack(wheel, site)
+    if shared:
+        for entry in Path(shared).iterdir():
+            if not (site / entry.name).exists():
+                (site / entry.name).symlink_to(entry)
+        subprocess.run([PYTHON, "-c", _WARM], check=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,50 @@
+"""What a compile used: memory, and the cache."""
+
+import os
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from places import STATE
+
+_PEAK = STATE / "peak-memory"
+
+
+def _resident() -> int:
+    pages = 0
+    for process in Path("/proc").glob("[0-9]*/statm"):
+        with suppress(OSError, IndexError):
+            pages += int(process.read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE")
+
+
+def peak_memory() -> int:
+    """Over every attempt at this tree."""
+    return int(_PEAK.read_text() or 0) if _PEAK.exists() else 0
+
+
+def watch_memory() -> None:
+    def watch() -> None:
+        peak = peak_memory()
+        while True:
+            if (now := _resident()) > peak:
+                peak = now
+                with suppress(OSError):
+                    _PEAK.write_text(str(peak))
+            time.sleep(0.5)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _outcomes(log: Path) -> tuple[int, int]:
+    lines = log.read_text(errors="replace").splitlines() if log.exists() else []
+    hits = lines.count("direct_cache_hit") + lines.count("preprocessed_cache_hit")
+    return hits, lines.count("cache_miss")
+
+
+def cache_counts(build_log: Path, prefetch_log: Path) -> dict[str, int]:
+    """An object that this run compiled ahead is a miss, although the build then hits it."""
+    hits, misses = _outcomes(build_log)
+    ahead = _outcomes(prefetch_log)[1]
+    return {"hits": max(hits - ahead, 0), "misses": misses + ahead}

@@ -1,0 +1,58 @@
+"""The compilers' part in a dry pass: note each call, and leave a placeholder for its output."""
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import flags
+from places import SCRATCH, TREE
+from slots import short_hash
+
+CALLS = SCRATCH / "calls"
+PLACEHOLDER = b"torchbuild placeholder\n"
+VARIABLE = "TORCHBUILD_DRY_PASS"
+
+
+def _is_placeholder(path: str) -> bool:
+    try:
+        return os.path.getsize(path) == len(PLACEHOLDER) and Path(path).read_bytes() == PLACEHOLDER
+    except OSError:
+        return False
+
+
+def _can_wait(output: Path) -> bool:
+    """setuptools only links its objects. The answer to a configure probe is needed at once."""
+    parts = output.absolute().parts
+    in_setuptools_folder = any(part.startswith("temp.") for part in parts)
+    return output.absolute().is_relative_to(TREE) and in_setuptools_folder and "CMakeFiles" not in parts
+
+
+def stand_in(compiler: str, arguments: Sequence[str]) -> int | None:
+    """The call's exit code, or None when it has to run."""
+    output = flags.value(arguments, "-o")
+    if VARIABLE not in os.environ or output is None:
+        return None
+    if flags.source(arguments):
+        if not _can_wait(Path(output)):
+            return None
+        name = short_hash(compiler, os.getcwd(), arguments)
+        if (failure := CALLS / f"{name}.failed").exists():
+            words = failure.read_bytes()
+            # The file may be one that exists only while the build runs.
+            if b"No such file" in words:
+                return None
+            sys.stderr.buffer.write(words)
+            return 1
+        call = {
+            "compiler": compiler,
+            "arguments": arguments,
+            "folder": os.getcwd(),
+            "environment": {key: text for key, text in os.environ.items() if key != VARIABLE},
+        }
+        (CALLS / f"{name}.json").write_text(json.dumps(call))
+    elif not any(map(_is_placeholder, arguments)):
+        return None
+    Path(output).write_bytes(PLACEHOLDER)
+    return 0

@@ -1,0 +1,50 @@
+"""Stands in for gcc, g++ and nvcc: `shim.py COMPILER ARGUMENT...`."""
+
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import flags
+import recording
+from caching import compile_cached
+from places import COMPILERS, OLD_RUNTIME, SCRATCH, settings
+
+
+def for_nvcc(arguments: list[str], entry: Mapping[str, Any]) -> list[str]:
+    words = flags.take(flags.plain_nvcc(arguments), {"-ccbin", "--compiler-bindir"})[0]
+    if entry["force_arch"] and entry["arch"]:
+        words, foreign = flags.force_archs(words, entry["arch"])
+        if foreign and "CMakeFiles/CMake" not in os.getcwd() and "CompilerId" not in os.getcwd():
+            SCRATCH.mkdir(exist_ok=True)
+            with open(SCRATCH / "replaced-archs", "a") as notes:
+                notes.write(" ".join(foreign) + "\n")
+    return [*words, "-ccbin", str(COMPILERS / "bin/g++")]
+
+
+def for_portable_link(arguments: list[str]) -> list[str]:
+    """Link against an old libstdc++, and take what it lacks from the compiler's static one."""
+    if "-shared" not in arguments or not OLD_RUNTIME.exists():
+        return arguments
+    return [f"-L{OLD_RUNTIME}/link", *arguments, "-Wl,--exclude-libs,libstdc++.a"]
+
+
+def main(compiler: str, arguments: list[str]) -> int:
+    entry = settings()
+    words = flags.for_any_python(arguments)
+    if compiler == "nvcc":
+        words = for_nvcc(words, entry)
+    if (code := recording.stand_in(compiler, words)) is not None:
+        return code
+    if flags.source(words):
+        return compile_cached(
+            compiler, words, entry, folder=os.getcwd(), environment=os.environ
+        ).returncode
+    real = str(COMPILERS / "bin" / compiler)
+    if compiler == "nvcc":
+        os.execv(COMPILERS / "repeatable-nvcc", ["repeatable-nvcc", real, *words])
+    os.execv(real, [real, *for_portable_link(words)])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1], sys.argv[2:]))
