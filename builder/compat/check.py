@@ -1,0 +1,89 @@
+"""Judges an entry before anything is fetched, and names the nearest one that works."""
+
+from functools import cache
+
+from builder.compat.combination import Combination, Finding, combination_of
+from builder.compat.nearest import Changes, Goal, nearest
+from builder.compat.problem import Problem
+from builder.compat.resolve import resolve
+from builder.compat.rules.arch import arch_findings
+from builder.compat.rules.cuda import pair_findings, supply_findings
+from builder.compat.rules.cudnn import cudnn_findings
+from builder.compat.rules.gcc import gcc_findings
+from builder.compat.rules.python import python_findings
+from builder.compat.rules.settings import setting_problems
+from builder.model.entry import Entry
+
+__all__ = ["Problem", "check", "describe", "findings"]
+
+_RULES = (
+    arch_findings,
+    pair_findings,
+    gcc_findings,
+    python_findings,
+    cudnn_findings,
+    supply_findings,
+)
+
+
+def check(entry: Entry) -> tuple[Problem, ...]:
+    """Errors first. Fields that are still omitted are resolved."""
+    entry = resolve(entry)
+    c = combination_of(entry)
+    problems = [_with_fix(entry, c, found) for found in findings(c)]
+    problems += [found for found in setting_problems(entry, c) if found.cause not in c.ignored]
+    return tuple(sorted(problems, key=lambda problem: problem.severity != "error"))
+
+
+@cache
+def findings(c: Combination) -> tuple[Finding, ...]:
+    return tuple(found for rules in _RULES for found in rules(c) if found.cause not in c.ignored)
+
+
+def describe(entry: Entry, problem: Problem) -> str:
+    """`matrix.yaml:14: kepler: MESSAGE`, and the fix on a line of its own."""
+    where = f"{entry.origin.at(problem.field)}: " if entry.origin.file else ""
+    label = "warning: " if problem.severity == "warning" else ""
+    return f"{where}{entry.id}: {label}{problem.message} [{problem.cause}]\n  {problem.fix}"
+
+
+def _with_fix(entry: Entry, c: Combination, found: Finding) -> Problem:
+    changes: Changes = {}
+    if found.cause == "no-kernel-image":
+        fix = (
+            "Drop them from arch, or use a torch that serves them: "
+            "`torchbuild suggest --gpu ARCH` names an official one or a build of your own."
+        )
+    else:
+        # The toolchain of a `{build: NAME}` entry has to suit that torch's source too.
+        whole = c._replace(compiles_torch=True) if entry.torch_build else c
+        others = (f for f in findings(whole) if f.severity == "warning" and f != found)
+        goal = Goal(frozenset(others), frozenset(entry.defaulted))
+        changes = nearest(whole, goal, found.cause if found.severity == "warning" else "") or {}
+        fix = _wording(entry, c, found, changes)
+    return Problem(**found._asdict(), fix=fix, changes=changes)
+
+
+def _wording(entry: Entry, c: Combination, found: Finding, changes: Changes) -> str:
+    overrule = f"ignore_checks: [{found.cause}]"
+    if not changes:
+        return f"Lock the entry again to get today's defaults, or add {overrule}."
+    *rest, last = (
+        f"{field}: {value if isinstance(value, str) else '[' + ', '.join(value) + ']'}"
+        for field, value in changes.items()
+    )
+    fix = f"Use {', '.join(rest)} and {last}" if rest else f"Use {last}"
+    if entry.torch_build:
+        fix += " in the build that makes its torch"
+    if "cuda" in changes and c.has_installer:
+        fix += ", with that version's cuda_installer"
+    if "arch" in changes and len(entry.arch) > 1:
+        fix += "; no one toolchain serves the whole list"
+    if c.patched and found.severity == "warning" and found in _yielded(c):
+        return f"{fix}. If the patches see to it, add {overrule}."
+    return f"{fix}."
+
+
+def _yielded(c: Combination) -> set[Finding]:
+    """The warnings that would be refusals without the patches."""
+    return set(findings(c)) - set(findings(c._replace(patched=False)))

@@ -1,0 +1,131 @@
+"""The part of an entry that the rules judge, as a value that is cheap to vary and to cache."""
+
+import re
+import zipfile
+import zlib
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from builder.compat.official import likely_cuda, variant_cuda
+from builder.compat.systems import gcc_system
+from builder.model.arch import Arch
+from builder.model.entry import NONE, DebianSource, Entry
+
+Severity = Literal["error", "warning"]
+
+_OFF = {"0", "off", "no", "n", "false"}
+_SWITCHES = ("CUDA", "CUDNN", "NCCL", "DISTRIBUTED")
+
+
+class Finding(NamedTuple):
+    severity: Severity
+    cause: str
+    field: str
+    message: str
+
+
+class Combination(NamedTuple):
+    """A version that is not chosen yet is empty."""
+
+    torch: str
+    cuda: str = ""
+    gcc: str = ""
+    python: str = ""
+    cudnn: str = ""
+    arch: tuple[Arch, ...] = ()
+    base: str | None = None
+    compiles_torch: bool = True
+    """Whether the limits of torch's source apply."""
+    is_extension: bool = False
+    official: bool = False
+    """Whether an extension's torch is an official wheel."""
+    wheel_cuda: str | None = None
+    wheel_python: str | None = None
+    """Both are read from a torch wheel that is given by its path."""
+    has_apt: bool = False
+    has_installer: bool = False
+    patched: bool = False
+    force_arch: bool = True
+    torch_checks_gcc: bool = True
+    off: frozenset[str] = frozenset()
+    """The parts of torch that are switched off."""
+    ignored: frozenset[str] = frozenset()
+
+    @property
+    def uses_cuda(self) -> bool:
+        return self.cuda not in ("", NONE)
+
+    @property
+    def torch_cuda(self) -> str | None:
+        """The CUDA of the finished torch that an extension is built against."""
+        return likely_cuda(self.torch) if self.official else self.wheel_cuda
+
+    @property
+    def system(self) -> str | None:
+        return gcc_system(self.base, self.cuda, self.has_apt, self.has_installer)
+
+    def source_severity(self, verified: bool = True) -> Severity:
+        """A limit of torch's source refuses only when it is verified and nothing is patched."""
+        return "error" if verified and not self.patched else "warning"
+
+
+def combination_of(entry: Entry) -> Combination:
+    builds_torch = entry.builds_torch
+    wheel = entry.torch_wheel
+    debian_patches = isinstance(entry.source, DebianSource) and entry.source.debian_patches
+    return Combination(
+        torch=entry.torch,
+        cuda=entry.cuda or "",
+        gcc=entry.gcc or "",
+        python=entry.python or "",
+        cudnn=entry.cudnn or "",
+        arch=entry.arch,
+        base=entry.base,
+        compiles_torch=builds_torch,
+        is_extension=not builds_torch,
+        official=not builds_torch and wheel is None and entry.torch_build is None,
+        wheel_cuda=(_recorded_cuda(wheel) or variant_cuda(entry.torch)) if wheel else None,
+        wheel_python=_tagged_python(wheel) if wheel else None,
+        has_apt=bool(entry.apt),
+        has_installer=entry.cuda_installer is not None,
+        patched=builds_torch and (bool(entry.patches) or debian_patches),
+        force_arch=entry.force_arch,
+        torch_checks_gcc=not is_on(entry.env, "TORCH_DONT_CHECK_COMPILER_ABI"),
+        off=switched_off(entry),
+        ignored=frozenset(entry.ignore_checks),
+    )
+
+
+def is_on(env: dict[str, str], name: str) -> bool:
+    return bool(env.get(name)) and env[name].lower() not in _OFF
+
+
+def switched_off(entry: Entry) -> frozenset[str]:
+    """By `env`, in either spelling, or by the lean profile."""
+    env = entry.env
+    off = {
+        part
+        for part in _SWITCHES
+        if env.get(f"USE_{part}", "").lower() in _OFF or is_on(env, f"NO_{part}")
+    }
+    if entry.profile == "lean" and not is_on(env, "USE_DISTRIBUTED"):
+        off |= {"DISTRIBUTED", "NCCL"}
+    return frozenset(off)
+
+
+def _tagged_python(wheel: Path) -> str | None:
+    match = re.search(r"-cp([0-9])([0-9]+)-(?!abi3)[^-]+-[^-]+\.whl$", wheel.name)
+    return f"{match[1]}.{match[2]}" if match else None
+
+
+@cache
+def _recorded_cuda(wheel: Path) -> str | None:
+    """`torch.version.cuda`. A wheel that cannot be read is reported when it is locked."""
+    try:
+        with zipfile.ZipFile(wheel) as archive, archive.open("torch/version.py") as file:
+            text = file.read(65536).decode(errors="replace")
+    except (OSError, KeyError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error):
+        return None
+    match = re.search(r"^cuda\b[^=\n]*= *(?:None|['\"]([0-9]+\.[0-9]+))", text, re.MULTILINE)
+    return (match[1] or NONE) if match else None

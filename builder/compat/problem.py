@@ -1,0 +1,45 @@
+"""What `matrix check` reports."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from builder.model.value import Value
+
+CAUSES = (
+    "arch-list-ignored",
+    "arch-too-old-for-torch",
+    "arch-unknown-to-torch",
+    "arch-unsupported-by-cuda",
+    "built-without-cuda",
+    "cuda-api-removed",
+    "cuda-mismatch",
+    "cuda-not-found",
+    "cuda-too-new",
+    "cuda-too-old",
+    "cudnn-not-found",
+    "cudnn-version",
+    "gcc-not-found",
+    "gcc-too-new",
+    "gcc-too-old",
+    "image-not-found",
+    "nccl-build",
+    "newer-than-data",
+    "no-kernel-image",
+    "no-official-wheel",
+    "python-mismatch",
+    "python-too-new",
+    "python-too-old",
+    "unknown-check",
+    "unknown-version",
+)
+
+
+class Problem(Value):
+    severity: Literal["error", "warning"]
+    cause: str
+    message: str
+    fix: str
+    field: str = ""
+    changes: dict[str, Any] = Field(default_factory=dict)
+    """The fix as matrix fields. Under `env` it adds variables, and null removes one."""

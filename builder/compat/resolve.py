@@ -1,0 +1,156 @@
+"""Known-good values for the fields that an entry omits."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+
+from builder.compat.combination import Combination, Finding, combination_of
+from builder.compat.official import wheels_of
+from builder.compat.releases import nearest_release
+from builder.compat.rules.arch import arch_findings
+from builder.compat.rules.cuda import pair_findings, supply_findings
+from builder.compat.rules.cudnn import cudnn_findings
+from builder.compat.rules.gcc import gcc_findings
+from builder.compat.systems import CONDA, base_cudnn, gcc_versions
+from builder.compat.tables import table
+from builder.compat.toolkits import common_archs, nearest_toolkit, toolkits
+from builder.compat.versions import numbers, series, within
+from builder.model.arch import Arch
+from builder.model.entry import NONE, Entry
+
+
+def resolve(entry: Entry) -> Entry:
+    """Fills `cuda`, `cudnn`, `gcc`, `python` and `arch`, and lists them in `defaulted`."""
+    c = combination_of(entry)
+    c = c._replace(cuda=c.cuda or default_cuda(c))
+    c = c._replace(arch=(c.arch or default_arch(c)) if c.uses_cuda else ())
+    values = {
+        "cuda": c.cuda,
+        "cudnn": (c.cudnn or default_cudnn(c)) if c.uses_cuda else NONE,
+        "gcc": c.gcc or default_gcc(c),
+        "python": c.python or default_python(c),
+        "arch": c.arch,
+    }
+    filled = [name for name, value in values.items() if value and not getattr(entry, name)]
+    return entry.model_copy(update={**values, "defaulted": (*entry.defaulted, *filled)})
+
+
+def _plain(c: Combination) -> Combination:
+    """Drops all that an extension does not inherit through `{build: NAME}`.
+
+    Such an extension must get the very toolchain of its torch, whatever that build patches.
+    """
+    own_torch = not c.official and c.wheel_cuda is None
+    return Combination(
+        torch=c.torch,
+        cuda=c.cuda,
+        base=c.base,
+        compiles_torch=own_torch,
+        is_extension=not own_torch,
+        official=c.official,
+        wheel_cuda=c.wheel_cuda,
+        has_apt=c.has_apt,
+        has_installer=c.has_installer,
+    )
+
+
+def _count(findings: Iterable[Finding]) -> tuple[int, int]:
+    """Errors and warnings."""
+    severities = [finding.severity for finding in findings]
+    return severities.count("error"), severities.count("warning")
+
+
+def default_cuda(c: Combination) -> str:
+    if c.torch_cuda == NONE:
+        return NONE
+    return _best_cuda(_plain(c)._replace(cuda="", arch=c.arch, gcc=c.gcc, cudnn=c.cudnn))
+
+
+@cache
+def _best_cuda(c: Combination) -> str:
+    """It must work; then it should need no image, raise no doubt, be official, and be new."""
+    official = {wheel.cuda for wheel in wheels_of(nearest_release(c.torch).last)}
+    wanted = series(c.torch_cuda or nearest_release(c.torch).cuda.high)
+    order = list(toolkits())
+    centre = order.index(nearest_toolkit(wanted).version)
+
+    def rank(cuda: str) -> tuple[int, ...]:
+        trial = c._replace(cuda=cuda)
+        errors, warnings = _count([*pair_findings(trial), *arch_findings(trial)])
+        # A typed gcc or cuDNN that fits no working toolkit is the thing to report.
+        other_errors, _ = _count([*gcc_findings(trial), *cudnn_findings(trial)])
+        return (
+            errors,
+            other_errors,
+            numbers(cuda)[0] > numbers(wanted)[0],
+            any(supply_findings(trial)),
+            warnings,
+            c.compiles_torch and cuda not in official,
+            abs(order.index(cuda) - centre),
+        )
+
+    # An extension has to follow its torch, even to a toolkit that the data does not know.
+    if c.torch_cuda and wanted not in order:
+        return wanted
+    if c.torch_cuda:
+        return min((cuda for cuda in order if numbers(cuda)[0] == numbers(wanted)[0]), key=rank)
+    return min(order, key=rank)
+
+
+def default_arch(c: Combination) -> tuple[Arch, ...]:
+    return _common_arch(_plain(c))
+
+
+@cache
+def _common_arch(c: Combination) -> tuple[Arch, ...]:
+    """The usual archs that the toolkit and torch serve, with PTX for later GPUs."""
+    able = [arch for arch in common_archs() if nearest_toolkit(c.cuda).compiles(arch)]
+    served = [arch for arch in able if not any(arch_findings(c._replace(arch=(arch,))))]
+    *rest, last = served or able
+    return (*rest, replace(last, ptx=True))
+
+
+def default_gcc(c: Combination) -> str:
+    return _best_gcc(_plain(c))
+
+
+@cache
+def _best_gcc(c: Combination) -> str:
+    """An image's own gcc if it suits; otherwise the nearest to what torch and CUDA like best."""
+    offered = gcc_versions(c.system, c.cuda)
+    pick = float(nearest_release(c.torch).gcc_pick)
+    if c.uses_cuda:
+        pick = min(pick, float(nearest_toolkit(c.cuda).gcc_pick))
+    own = offered[0] if c.base and c.system not in (None, CONDA) else None
+    return min(
+        offered,
+        key=lambda gcc: (
+            _count(gcc_findings(c._replace(gcc=gcc))),
+            gcc != own,
+            abs(float(gcc) - pick),
+            float(gcc),
+        ),
+    )
+
+
+def default_python(c: Combination) -> str:
+    return c.wheel_python or nearest_release(c.torch).python_pick
+
+
+def cudnn_picks(cuda: str) -> list[str]:
+    rows = (row for row in table("cudnn", "picks") if within(cuda, row["cuda"]))
+    return [cudnn for row in rows for cudnn in row["versions"].split()]
+
+
+def default_cudnn(c: Combination) -> str:
+    if not c.compiles_torch or not c.uses_cuda or "CUDNN" in c.off:
+        return NONE
+    return base_cudnn(c.base) or _best_cudnn(_plain(c)._replace(arch=c.arch))
+
+
+@cache
+def _best_cudnn(c: Combination) -> str:
+    """`none` when no cuDNN serves both torch and the archs, which `check` then reports."""
+    picks = cudnn_picks(c.cuda)
+    fitting = [cudnn for cudnn in picks if not any(cudnn_findings(c._replace(cudnn=cudnn)))]
+    return fitting[0] if fitting else NONE

@@ -1,0 +1,1 @@
+"""The rules of `matrix check`, a module for each field that they judge."""

@@ -1,0 +1,131 @@
+"""Rules on the arch list: against nvcc, and against torch."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from builder.compat.combination import Combination, Finding, Severity
+from builder.compat.gpus import has_machine_code, has_ptx
+from builder.compat.official import wheel_for
+from builder.compat.releases import (
+    cmake_needs,
+    extension_archs,
+    is_known,
+    nearest_release,
+    releases,
+)
+from builder.compat.toolkits import nearest_toolkit, toolkit, toolkits
+from builder.compat.versions import older
+from builder.model.arch import Arch
+
+
+def names(archs: Sequence[Arch]) -> str:
+    return ", ".join(arch.name for arch in archs)
+
+
+def arch_findings(c: Combination) -> Iterator[Finding]:
+    """Depends on `torch`, `cuda` and `arch`. What nvcc refuses is not judged twice."""
+    if not c.uses_cuda:
+        return
+    refused, archs = _nvcc(c.cuda, c.arch)
+    yield from refused
+    if c.compiles_torch:
+        yield from _torch_source(c, archs)
+    if c.is_extension and is_known(c.torch):
+        yield from _extension_builder(c.torch, archs, c.force_arch, c.official)
+    if c.official:
+        yield from _official_wheel(c.torch, archs)
+
+
+@cache
+def _nvcc(cuda: str, archs: tuple[Arch, ...]) -> tuple[tuple[Finding, ...], tuple[Arch, ...]]:
+    """The findings, and the archs that pass."""
+    kit = nearest_toolkit(cuda)
+    severity: Severity = "error" if toolkit(cuda) else "warning"
+    by_reason: dict[str, list[Arch]] = {}
+    for arch in archs:
+        if not kit.compiles(arch):
+            by_reason.setdefault(_reason(kit.targets[0], arch), []).append(arch)
+    findings = tuple(
+        Finding(
+            severity,
+            "arch-unsupported-by-cuda",
+            "arch",
+            f"CUDA {cuda} cannot compile for arch {names(refused)} ({reason}).",
+        )
+        for reason, refused in by_reason.items()
+    )
+    return findings, tuple(arch for arch in archs if kit.compiles(arch))
+
+
+def _reason(lowest: Arch, arch: Arch) -> str:
+    able = [kit.version for kit in toolkits().values() if kit.compiles(arch)]
+    if arch < lowest:
+        return f"its lowest is {lowest}"
+    if not able:
+        return "no known toolkit has that target"
+    if able[-1] == next(reversed(toolkits())):
+        return f"that needs CUDA {able[0]} or newer"
+    return f"only CUDA {able[0]} to {able[-1]} can"
+
+
+def _torch_source(c: Combination, archs: tuple[Arch, ...]) -> Iterator[Finding]:
+    lowest = nearest_release(c.torch).lowest_arch
+    if low := [arch for arch in archs if arch < lowest]:
+        never_ran = low[0] < min(release.lowest_arch for release in releases().values())
+        yield Finding(
+            c.source_severity(never_ran and is_known(c.torch)),
+            "arch-too-old-for-torch",
+            "arch",
+            f"torch {c.torch} is known to compile for arch {lowest} and up, not {names(low)}.",
+        )
+    for arch in archs:
+        needs = cmake_needs(arch)
+        if needs and older(c.torch, needs["since"]):
+            yield Finding(
+                c.source_severity(older(c.torch, needs["maybe"])),
+                "arch-unknown-to-torch",
+                "arch",
+                f"The cmake of torch {c.torch} cannot read arch {arch.name}; "
+                f"that of {needs['since']} can.",
+            )
+
+
+@cache
+def _extension_builder(
+    torch: str, archs: tuple[Arch, ...], force_arch: bool, official: bool
+) -> tuple[Finding, ...]:
+    """With `force_arch`, nvcc gets the list whatever torch's parser knows."""
+    known = extension_archs(torch)
+    unknown = [arch for arch in archs if known and arch.name not in known]
+    if force_arch:
+        newest = max((Arch.parse(name).major for name in known), default=0)
+        unknown = [arch for arch in unknown if official and arch.major > newest]
+    if not unknown:
+        return ()
+    if force_arch:
+        message = f"torch {torch} predates arch {names(unknown)}."
+        return (Finding("warning", "arch-unknown-to-torch", "arch", message),)
+    message = (
+        f"The extension builder of torch {torch} rejects arch {names(unknown)}, "
+        "and force_arch is false."
+    )
+    return (Finding("error", "arch-unknown-to-torch", "arch", message),)
+
+
+@cache
+def _official_wheel(torch: str, archs: tuple[Arch, ...]) -> tuple[Finding, ...]:
+    wheel = wheel_for(torch)
+    if wheel is None:
+        return ()
+    unserved = [
+        arch
+        for arch in archs
+        if not has_machine_code(wheel.archs, arch) and not has_ptx(wheel.archs, arch)
+    ]
+    if not unserved:
+        return ()
+    message = (
+        f"The official torch {torch} has no code for arch {names(unserved)}, "
+        "so torch itself does not run on those GPUs."
+    )
+    return (Finding("warning", "no-kernel-image", "arch", message),)

@@ -1,0 +1,36 @@
+"""Applies the listed conflicts between torch's source and its toolchain."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from builder.compat.combination import Combination, Finding
+from builder.compat.tables import document
+from builder.compat.versions import within
+
+LABELS = {"gcc": "gcc", "python": "Python", "cudnn": "cuDNN", "cuda": "CUDA"}
+
+
+@cache
+def _rows(torch: str, field: str) -> tuple[dict[str, str], ...]:
+    """A conflict belongs to the first field of LABELS that it names."""
+    return tuple(
+        row
+        for row in document("conflicts")["conflicts"]
+        if within(torch, row["torch"]) and next(name for name in LABELS if name in row) == field
+    )
+
+
+def conflicts(c: Combination, field: str) -> Iterator[Finding]:
+    if not c.compiles_torch:
+        return
+    for row in _rows(c.torch, field):
+        if row.get("switch") in c.off:
+            continue
+        if all(within(getattr(c, name), row[name]) for name in LABELS if name in row):
+            yield Finding(
+                c.source_severity(),
+                row["cause"],
+                field,
+                f"torch {c.torch} does not compile unpatched with "
+                f"{LABELS[field]} {getattr(c, field)}: {row['why']}.",
+            )

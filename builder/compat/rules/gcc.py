@@ -1,0 +1,65 @@
+"""Rules on gcc: against nvcc, against torch, and against what the system packages."""
+
+from collections.abc import Iterator
+
+from builder.compat.combination import Combination, Finding, Severity
+from builder.compat.releases import extension_gcc, is_known, nearest_release
+from builder.compat.rules.conflicts import conflicts
+from builder.compat.systems import CONDA, gcc_versions
+from builder.compat.toolkits import toolkit
+from builder.compat.versions import older, same
+
+
+def gcc_findings(c: Combination) -> Iterator[Finding]:
+    """Depends on `torch`, `cuda`, `base` and `gcc`. Only the gravest finding is worth reading."""
+    if not c.gcc:
+        return
+    limits = [*_nvcc(c), *_extension_builder(c), *conflicts(c, "gcc"), *_torch(c)]
+    errors = [
+        found for found in limits if found.severity == "error" and found.cause not in c.ignored
+    ]
+    yield from errors[:1] or [*limits, *_packaged(c)]
+
+
+def _nvcc(c: Combination) -> Iterator[Finding]:
+    kit = toolkit(c.cuda)
+    if kit and older(kit.gcc.high, c.gcc):
+        message = f"nvcc of CUDA {c.cuda} refuses gcc {c.gcc} (its newest is {kit.gcc.high})."
+        yield Finding("error", "gcc-too-new", "gcc", message)
+    elif kit and older(c.gcc, kit.gcc.low):
+        message = f"CUDA {c.cuda} is documented for gcc {kit.gcc.low} or newer, not {c.gcc}."
+        yield Finding("warning", "gcc-too-old", "gcc", message)
+
+
+def _extension_builder(c: Combination) -> Iterator[Finding]:
+    span = extension_gcc(c.torch, c.cuda) if c.is_extension and c.torch_checks_gcc else None
+    if span and not span.holds(c.gcc):
+        yield Finding(
+            "error" if is_known(c.torch) else "warning",
+            "gcc-too-old" if older(c.gcc, span.low) else "gcc-too-new",
+            "gcc",
+            f"With CUDA {c.cuda}, the extension builder of torch {c.torch} accepts "
+            f"gcc {span.low} to {span.high}, not {c.gcc}.",
+        )
+
+
+def _torch(c: Combination) -> Iterator[Finding]:
+    """An extension includes torch's headers, so it has the same floor."""
+    release = nearest_release(c.torch)
+    if older(c.gcc, release.gcc.low):
+        severity: Severity = c.source_severity(release.gcc.verified and is_known(c.torch))
+        message = f"torch {c.torch} needs gcc {release.gcc.low} or newer, not {c.gcc}."
+        yield Finding(severity, "gcc-too-old", "gcc", message)
+    elif older(c.gcc, release.gcc_advised):
+        message = f"torch {c.torch} is advised gcc {release.gcc_advised} or newer, not {c.gcc}."
+        yield Finding("warning", "gcc-too-old", "gcc", message)
+
+
+def _packaged(c: Combination) -> Iterator[Finding]:
+    system = c.system
+    offered = gcc_versions(system, c.cuda)
+    if system is not None and not any(same(c.gcc, gcc) for gcc in offered):
+        where = "conda-forge" if system == CONDA else system
+        listed = ", ".join(sorted(offered, key=float))
+        message = f"gcc comes from {where} here, which has no gcc {c.gcc} for it (only {listed})."
+        yield Finding("warning", "gcc-not-found", "gcc", message)

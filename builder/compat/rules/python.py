@@ -1,0 +1,39 @@
+"""Rules on the Python version."""
+
+from collections.abc import Iterator
+
+from builder.compat.combination import Combination, Finding
+from builder.compat.releases import is_known, is_newer_than_data, nearest_release
+from builder.compat.rules.conflicts import conflicts
+from builder.compat.versions import older, same, within
+
+
+def python_findings(c: Combination) -> Iterator[Finding]:
+    """Depends on `torch` and `python`."""
+    if not c.python:
+        return
+    if c.wheel_python:
+        if not same(c.python, c.wheel_python):
+            message = f"The torch wheel is for Python {c.wheel_python}, not {c.python}."
+            yield Finding("error", "python-mismatch", "python", message)
+    elif c.compiles_torch or c.official:
+        yield from list(conflicts(c, "python")) or _release_range(c)
+
+
+def _release_range(c: Combination) -> Iterator[Finding]:
+    span = nearest_release(c.torch).python
+    verified = span.verified and is_known(c.torch)
+    if older(c.python, span.low):
+        message = f"torch {c.torch} needs Python {span.low} or newer, not {c.python}."
+        yield Finding(c.source_severity(verified), "python-too-old", "python", message)
+    elif within(c.python, "3.0-3.4"):
+        message = f"torch {c.torch} needs Python 2.7, or 3.5 or newer, not {c.python}."
+        yield Finding(c.source_severity(verified), "python-too-old", "python", message)
+    elif older(span.high, c.python) and not is_newer_than_data(c.torch):
+        # A source build may well work; an extension has no torch to be built against.
+        if c.official:
+            message = f"torch {c.torch} has wheels up to Python {span.high}, none for {c.python}."
+        else:
+            message = f"torch {c.torch} was released for Python up to {span.high}, not {c.python}."
+        refuse = c.official and verified
+        yield Finding("error" if refuse else "warning", "python-too-new", "python", message)

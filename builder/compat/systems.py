@@ -1,0 +1,75 @@
+"""Base images, and the gcc versions that a build's system can supply."""
+
+import re
+from functools import cache
+
+from builder.compat.tables import document, table
+from builder.compat.toolkits import debian_suite
+from builder.compat.versions import older, series, within
+
+CONDA = "conda"
+
+
+def _split(base: str) -> tuple[str, str]:
+    """The repository and the tag."""
+    folder, slash, name = base.partition("@")[0].rpartition("/")
+    name, _, tag = name.partition(":")
+    return folder + slash + name, tag
+
+
+@cache
+def base_images(cuda: str) -> tuple[str, ...]:
+    """NVIDIA's images for a toolkit, the best first."""
+    return tuple(
+        f"{row['repository']}:{row['tag']}-devel-ubuntu{ubuntu}"
+        for row in table("systems", "images")
+        if row["cuda"] == series(cuda)
+        for ubuntu in row["ubuntu"].split()
+    )
+
+
+@cache
+def is_deleted(base: str) -> bool:
+    repository, tag = _split(base)
+    on_docker_hub = repository.removeprefix("docker.io/") == "nvidia/cuda"
+    return on_docker_hub and within(tag, document("systems")["deleted"])
+
+
+@cache
+def lacks_nvcc(base: str) -> bool:
+    """NVIDIA's `runtime` and `base` flavours have no compiler."""
+    repository, tag = _split(base)
+    return repository.endswith(("nvidia/cuda", "pytorch/pytorch")) and bool(
+        {"runtime", "base"} & set(tag.split("-"))
+    )
+
+
+@cache
+def base_cudnn(base: str | None) -> str | None:
+    """The cuDNN major in an image's tag. NVIDIA stopped numbering it at 9."""
+    match = re.search(r"(?:^|-)cudnn([0-9]*)(?:-|$)", _split(base or "")[1])
+    return (match[1] or "9") if match else None
+
+
+@cache
+def gcc_system(base: str | None, cuda: str, has_apt: bool, has_installer: bool) -> str | None:
+    """Whose gcc a build uses. None for an image whose name does not tell."""
+    if base is not None:
+        name = "".join(_split(base)).rpartition("/")[2]
+        return next((system for system in _gccs() if system != CONDA and system in name), None)
+    suite = None if has_installer else debian_suite(cuda)
+    return suite or (document("systems")["default_suite"] if has_apt else CONDA)
+
+
+@cache
+def _gccs() -> dict[str, tuple[str, ...]]:
+    return {row["system"]: tuple(row["versions"].split()) for row in table("systems", "gcc")}
+
+
+@cache
+def gcc_versions(system: str | None, cuda: str) -> tuple[str, ...]:
+    """The system's default comes first. An unknown system may have any."""
+    if system is None:
+        return tuple(dict.fromkeys(gcc for versions in _gccs().values() for gcc in versions))
+    ceiling = document("systems")["conda_gcc_ceiling"].get(series(cuda), "")
+    return tuple(gcc for gcc in _gccs()[system] if system != CONDA or not older(ceiling, gcc))

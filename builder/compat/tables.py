@@ -1,0 +1,25 @@
+"""Reads the data files. Their tables are aligned text, which loads far faster than mappings."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+
+@cache
+def document(name: str) -> Any:
+    """`data/NAME.yaml`, with every scalar as text."""
+    path = Path(__file__).parent / "data" / f"{name}.yaml"
+    return YAML(typ="base").load(path.read_text(encoding="utf-8"))
+
+
+@cache
+def table(name: str, key: str) -> tuple[dict[str, str], ...]:
+    """Rows by column name. Two spaces end a cell, and `-` is an empty one."""
+    header, *rows = (re.split(r" {2,}", line) for line in document(name)[key].splitlines())
+    return tuple(
+        {column: "" if cell == "-" else cell for column, cell in zip(header, row, strict=True)}
+        for row in rows
+    )
