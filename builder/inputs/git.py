@@ -4,22 +4,22 @@ import gzip
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
 from builder.errors import InputError, NetworkError
 from builder.inputs.git_client import GitFailure, is_local, without_credentials
 from builder.inputs.git_mirror import COMMIT, open_mirror
+from builder.inputs.parallel import in_parallel
 from builder.inputs.places import inner_parts
 from builder.inputs.store import Store
 from builder.model.entry import GitSource
 from builder.model.events import Note, Progress
 from builder.model.lock import SourceLock, Submodule
 
-PARALLEL = 4
 MAX_SUBMODULES = 1000
 
 
@@ -39,23 +39,20 @@ def lock_git(store: Store, source: GitSource, skip: Sequence[str]) -> SourceLock
         commit = mirror.resolve(source.ref)
     found: list[Submodule] = []
     level = [Checkout("", source.url, commit)]
-    done = 0
-    with _pool() as pool:
-        while level:
-            parents, level = level, []
-            answers = pool.map(lambda parent: _submodules(store, parent, skip), parents)
-            for parent, children in zip(parents, answers, strict=True):
-                found += children
-                level += [_checkout(parent, child) for child in children]
-                done += 1
-                if found:
-                    total = len(found) + 1
-                    store.notify(Progress(label="submodules", done=done, total=total, unit="steps"))
-            if len(found) > MAX_SUBMODULES:
-                raise InputError(
-                    f"{without_credentials(source.url)} has over {MAX_SUBMODULES} submodules.",
-                    "Check out those that the build needs, and use the folder as the source.",
-                )
+    while level:
+        parents, level = level, []
+        answers = in_parallel(partial(_submodules, store, skip), parents)
+        for parent, children in zip(parents, answers, strict=True):
+            found += children
+            level += [_checkout(parent, child) for child in children]
+        if len(found) > MAX_SUBMODULES:
+            raise InputError(
+                f"{without_credentials(source.url)} has over {MAX_SUBMODULES} submodules.",
+                "Check out those that the build needs, and use the folder as the source.",
+            )
+        if found:
+            done = len(found) - len(level)
+            store.notify(Progress(label="submodules", done=done, total=len(found), unit="steps"))
     return SourceLock(commit=commit, submodules=tuple(sorted(found, key=lambda each: each.path)))
 
 
@@ -80,24 +77,14 @@ def archive_path(store: Store, commit: str) -> Path:
 
 def fetch_git(store: Store, source: GitSource, lock: SourceLock) -> None:
     """Store an archive of each commit. A server is asked only for what is missing."""
-    with _pool() as pool:
-        list(pool.map(lambda each: _store_archive(store, each), checkouts(source, lock)))
-
-
-@contextmanager
-def _pool() -> Iterator[ThreadPoolExecutor]:
-    pool = ThreadPoolExecutor(PARALLEL)
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
+    in_parallel(partial(_store_archive, store), checkouts(source, lock))
 
 
 def _mirrors(store: Store) -> Path:
     return store.root.absolute() / "git" / "mirrors"
 
 
-def _submodules(store: Store, parent: Checkout, skip: Sequence[str]) -> list[Submodule]:
+def _submodules(store: Store, skip: Sequence[str], parent: Checkout) -> list[Submodule]:
     with _reported(parent.url, parent.path), open_mirror(_mirrors(store), parent.url) as mirror:
         mirror.fetch(parent.commit)
         try:
@@ -152,15 +139,15 @@ def _store_archive(store: Store, checkout: Checkout) -> None:
     archive.parent.mkdir(parents=True, exist_ok=True)
     url, commit = checkout.url, checkout.commit
     with _reported(url, checkout.path), open_mirror(_mirrors(store), url) as mirror:
-        partial = mirror.path / "archive.partial"
+        unfinished = mirror.path / "archive.partial"
         mirror.fetch(commit)
         try:
-            mirror.export(commit, partial)
+            mirror.export(commit, unfinished)
         except GitFailure:
             mirror.reset()
             mirror.fetch(commit)
-            mirror.export(commit, partial)
-        partial.replace(archive)
+            mirror.export(commit, unfinished)
+        unfinished.replace(archive)
 
 
 def _is_whole(archive: Path) -> bool:

@@ -129,7 +129,8 @@ def _strip_level(draft: _Draft, files: Sequence[FileDiff]) -> int:
     if all((file.old or "a/")[:2] == "a/" and (file.new or "b/")[:2] == "b/" for file in files):
         return 1
     names = [name for file in files for name in (file.old, file.new) if name]
-    for level in range(max((name.count("/") for name in names), default=0) + 1):
+    foreign = [name.count("/") for name in names if name.startswith(("/", "../"))]
+    for level in range(max(foreign, default=1) + 1):
         rests = [_strip(name, level) for name in names if name.count("/") >= level]
         # Stripping a folder of the tree itself could land on a namesake, such as another setup.py.
         tops = {rest.partition("/")[0] for rest in rests} - {"", ".", ".."}
