@@ -1,11 +1,13 @@
-"""Source changes that old releases are known to need."""
+"""Source changes that some releases of PyTorch are known to need."""
 
 from collections.abc import Mapping
 from functools import cache
 from typing import Literal
 
-from builder.compat.recipes_rules import When, read_table
-from builder.model.entry import Edit, Entry
+from pydantic import Field
+
+from builder.compat.recipes_rules import DATA, When, read_table
+from builder.model.entry import Diff, Edit, Entry, Patch
 from builder.model.value import Value
 
 
@@ -16,9 +18,16 @@ class Fix(Value):
     reason: str
     source: str
     when: When
-    patches: tuple[Edit, ...] = ()
-    switches: dict[str, bool] = {}
+    adds: dict[str, str] = Field(default_factory=dict)
+    """New files of the tree, and the file beside the table that each is a copy of."""
+    edits: tuple[Edit, ...] = ()
+    switches: dict[str, bool] = Field(default_factory=dict)
     skip_submodules: tuple[str, ...] = ()
+
+    @property
+    def patches(self) -> tuple[Patch, ...]:
+        added = (_new_file(self.name, path, data) for path, data in self.adds.items())
+        return (*added, *self.edits)
 
 
 class FixTable(Value):
@@ -39,3 +48,9 @@ def fixes_for(entry: Entry, switches: Mapping[str, bool]) -> tuple[Fix, ...]:
 @cache
 def all_fixes() -> tuple[Fix, ...]:
     return FixTable.model_validate(read_table("fixes.yaml")).fixes
+
+
+def _new_file(fix: str, path: str, data: str) -> Diff:
+    lines = (DATA / data).read_text(encoding="utf-8").splitlines()
+    body = "".join(f"+{line}\n" for line in lines)
+    return Diff(name=fix, text=f"--- /dev/null\n+++ b/{path}\n@@ -0,0 +1,{len(lines)} @@\n{body}")

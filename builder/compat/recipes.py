@@ -8,6 +8,7 @@ from typing import Literal
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
+from pydantic import Field
 
 from builder.compat.fixes import Fix, fixes_for
 from builder.compat.recipes_rules import When, is_on, pinned_version, read_table
@@ -38,8 +39,8 @@ class Rule(Value):
     why: str
     source: str
     when: When = When()
-    switches: dict[str, bool] = {}
-    env: dict[str, str] = {}
+    switches: dict[str, bool] = Field(default_factory=dict)
+    env: dict[str, str] = Field(default_factory=dict)
     requires: tuple[str, ...] = ()
     apt: tuple[str, ...] = ()
     conda: tuple[str, ...] = ()
@@ -51,7 +52,7 @@ class Rule(Value):
 class Table(Value):
     version: Literal[1]
     rules: tuple[Rule, ...]
-    repositories: dict[str, str] = {}
+    repositories: dict[str, str] = Field(default_factory=dict)
     """Projects that publish no sdist, and where their tags are."""
     negative_switches: When | None = None
     """The releases that read `NO_CUDA=1` for `USE_CUDA=0`."""
@@ -77,7 +78,6 @@ def recipe_for(entry: Entry) -> Recipe:
         env |= rule.env
     version = pinned_version(entry) or ""
     commands = [rule.command for rule in rules if rule.command]
-    skipped = _unique(fix.skip_submodules for fix in fixes)
     return Recipe(
         env={
             name: value.replace("{version}", version)
@@ -88,8 +88,8 @@ def recipe_for(entry: Entry) -> Recipe:
         apt=_unique(rule.apt for rule in rules),
         conda=_unique(rule.conda for rule in rules),
         command=commands[-1],
-        skip_submodules=skipped,
-        needs=tuple(path for path in _unique(rule.needs for rule in rules) if path not in skipped),
+        skip_submodules=_unique(fix.skip_submodules for fix in fixes),
+        needs=_unique(rule.needs for rule in rules),
         fixes=fixes,
         version_variables=_unique(rule.version_variables for rule in rules),
     )

@@ -10,12 +10,13 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 from ruamel.yaml import YAML
 
-from builder.model.entry import NONE, Entry
+from builder.model.entry import NONE, Entry, GitSource
 from builder.model.value import Value
 
 DATA = Path(__file__).with_name("recipe_data")
 
-Toolkit = Literal["conda", "other", "none"]
+Toolkit = Literal["conda", "base", "other", "none"]
+"""Where CUDA comes from. `other` is Debian or a runfile."""
 
 
 class When(Value):
@@ -30,7 +31,10 @@ class When(Value):
     python: str | None = None
     arch: str | None = None
     """Holds when any arch of the list is in the range."""
+    unless_arch: str | None = None
     toolkit: tuple[Toolkit, ...] = ()
+    git: bool | None = None
+    """Whether the source is a git repository, as PyTorch's is by default."""
     cudnn: bool | None = None
     profile: Literal["full", "lean"] | None = None
     enabled: tuple[str, ...] = ()
@@ -53,10 +57,9 @@ class When(Value):
         return (
             all(wanted is None or _within(value, wanted) for wanted, value in ranges)
             and (self.version is None or _within(pinned_version(entry), self.version))
-            and (
-                self.arch is None
-                or any(_within(f"{arch.major}.{arch.minor}", self.arch) for arch in entry.arch)
-            )
+            and (self.arch is None or _has_arch(entry, self.arch))
+            and (self.unless_arch is None or not _has_arch(entry, self.unless_arch))
+            and self.git in (None, entry.source is None or isinstance(entry.source, GitSource))
             and (not self.toolkit or _toolkit(entry) in self.toolkit)
             and self.cudnn in (None, has_cudnn)
             and self.profile in (None, entry.profile)
@@ -90,10 +93,16 @@ def _within(value: str | None, wanted: str) -> bool:
     return SpecifierSet(wanted).contains(release)
 
 
+def _has_arch(entry: Entry, wanted: str) -> bool:
+    return any(_within(f"{arch.major}.{arch.minor}", wanted) for arch in entry.arch)
+
+
 def _toolkit(entry: Entry) -> Toolkit:
     if not entry.uses_cuda:
         return "none"
+    if entry.cuda_installer is not None:
+        return "other"
+    if entry.base is not None:
+        return "base"
     # conda-forge has real CUDA compilers and headers from 12.0 on.
-    if entry.base is None and entry.cuda_installer is None and _within(entry.cuda, ">=12"):
-        return "conda"
-    return "other"
+    return "conda" if _within(entry.cuda, ">=12") else "other"

@@ -1,5 +1,6 @@
 # How extensions are built. Rules apply in order, and a later requirement replaces an earlier one
 # for the same project. `when` is described by the class When in ../recipes_rules.py.
+# "unverified" marks a rule whose source was not read.
 version: 1
 
 repositories:
@@ -23,8 +24,8 @@ rules:
     requires: ["setuptools<59.6"]
 
   - why: With no GPU in sight, most packages quietly build for the CPU alone.
-    source: setup.py of torch-scatter and of torchvision
-    when: {toolkit: [conda, other], unless_set: [FORCE_ONLY_CUDA]}
+    source: setup.py of torch-scatter and of torch-cluster
+    when: {toolkit: [conda, base, other], unless_set: [FORCE_ONLY_CUDA]}
     env: {FORCE_CUDA: "1"}
 
   - why: torch's headers include the first three libraries; its cmake files ask for the rest.
@@ -39,8 +40,12 @@ rules:
       - cuda-cudart-dev
       - cuda-driver-dev
       - cuda-nvrtc-dev
-      - cuda-nvtx-dev
       - cuda-profiler-api
+
+  - why: Many kernels mark ranges for the profiler. Mirrors hold older NVTX packages patchily.
+    source: conda-forge's index
+    when: {toolkit: [conda], cuda: ">=12.8"}
+    conda: [cuda-nvtx-dev]
 
   - why: setup_requires would download pytest-runner in the middle of the build.
     source: setup.py of torch-scatter 2.0.7
@@ -48,22 +53,22 @@ rules:
     requires: ["pytest-runner<6"]
 
   - why: A tag's tree calls itself an alpha unless it is told its version.
-    source: setup.py of torchvision and of torchaudio
+    source: unverified
     when: {package: [torchvision, torchaudio], version: ">0"}
     env: {BUILD_VERSION: "{version}"}
 
   - why: torchaudio compiles through cmake.
-    source: tools/setup_helpers/extension.py of torchaudio
+    source: unverified
     when: {package: [torchaudio]}
     requires: ["cmake<4"]
 
   - why: torchaudio has its own switch for CUDA.
-    source: tools/setup_helpers/extension.py of torchaudio
-    when: {package: [torchaudio], toolkit: [conda, other]}
+    source: unverified
+    when: {package: [torchaudio], toolkit: [conda, base, other]}
     switches: {USE_CUDA: true}
 
   - why: These first try to download a wheel from their releases page.
-    source: setup.py of each
+    source: unverified
     when: {package: [flash-attn, mamba-ssm, causal-conv1d]}
     env:
       FLASH_ATTENTION_FORCE_BUILD: "TRUE"

@@ -1,6 +1,7 @@
 # How PyTorch is built, era by era. Rules apply in order, and a later requirement or switch replaces
 # an earlier one. `when` is described by the class When in ../recipes_rules.py.
-# Switches carry their modern names. "Spack" is its py-torch recipe; "#N" is pytorch/pytorch's.
+# Switches carry their modern names. "Spack" is its py-torch recipe; "#N" is pytorch/pytorch's;
+# "unverified" marks a rule whose source was not read.
 version: 1
 
 repositories:
@@ -29,7 +30,7 @@ rules:
     requires: ["numpy<2", "setuptools<70"]
 
   - why: cmake 3.27 begins to retire the FindCUDA and FindPythonLibs modules that these use.
-    source: cmake policies CMP0146 and CMP0148
+    source: cmake's policies CMP0146 and CMP0148
     when: {torch: "<2"}
     requires: ["cmake>=3.13,<3.27"]
 
@@ -39,12 +40,12 @@ rules:
     requires: ["setuptools<59.6", cffi, future]
 
   - why: The code generator calls yaml.load with no Loader.
-    source: aten/src/ATen/cwrap_parser.py
+    source: unverified
     when: {torch: "<1.5"}
     requires: ["pyyaml<6"]
 
-  - why: These predate cmake's own handling of the CUDA 11 toolkit and of newer policies.
-    source: Spack
+  - why: A cmake of the period, with a wheel for every Python of the period.
+    source: unverified
     when: {torch: "<1.5"}
     requires: ["cmake>=3.13,<3.19"]
 
@@ -64,7 +65,7 @@ rules:
     requires: [astunparse]
 
   - why: The metadata moved to pyproject.toml.
-    source: Spack; conda-forge's pytorch recipe
+    source: requirements-build.txt; Spack
     when: {torch: ">=2.8"}
     requires: ["cmake>=3.27,<4", packaging, "setuptools>=77,<80", wheel]
 
@@ -82,7 +83,7 @@ rules:
   # Features
 
   - why: The C++ test programs are of no use in a wheel. The compilers already have a cache.
-    source: pytorch/builder, manywheel/build_common.sh
+    source: CMakeLists.txt
     switches: {BUILD_TEST: false, USE_CCACHE: false, USE_ROCM: false, USE_MPI: false}
 
   - why: Said outright, so that a toolkit in the base is neither missed nor picked up unasked.
@@ -90,7 +91,7 @@ rules:
     switches: {USE_CUDA: false, USE_CUDNN: false}
   - why: The entry asks for CUDA.
     source: setup.py
-    when: {toolkit: [conda, other]}
+    when: {toolkit: [conda, base, other]}
     switches: {USE_CUDA: true}
   - why: The entry asks for cuDNN.
     source: setup.py
@@ -113,6 +114,100 @@ rules:
       USE_XNNPACK: false
       BUILD_CAFFE2_OPS: false
 
+  - why: Flash attention is costly to compile, and no release runs it below 7.5.
+    source: aten/src/ATen/native/transformers/cuda/sdp_utils.cpp
+    when: {torch: ">=1.13", arch: "<8", unless_arch: ">=7.5"}
+    switches: {USE_FLASH_ATTENTION: false}
+  - why: Memory-efficient attention runs on 5.0 and newer only.
+    source: aten/src/ATen/native/transformers/cuda/sdp_utils.cpp
+    when: {torch: ">=2.1", arch: "<5", unless_arch: ">=5"}
+    switches: {USE_MEM_EFF_ATTENTION: false}
+
+  - why: NCCL and Caffe2's operators use instructions that 3.0 lacks.
+    source: "#25820, #46535; dizcza/pytorch-sm30-docker"
+    when: {arch: "<3.5"}
+    switches: {USE_NCCL: false, BUILD_CAFFE2_OPS: false}
+
+  - why: FBGEMM needs gcc 5.
+    source: unverified
+    when: {gcc: "<5"}
+    switches: {USE_FBGEMM: false}
+
+  - why: Caffe2's operators call functions that cuDNN 8 removed, and NCCL predates CUDA 11.
+    source: "#38680; BVLC/caffe issue 6970"
+    when: {torch: "<1.6", cuda: ">=11"}
+    switches: {BUILD_CAFFE2_OPS: false, USE_NCCL: false}
+
+  - why: CUDA 11's Thrust refuses the vendored CUB, so cmake must find the toolkit's first.
+    source: k2-fsa/k2 issue 582
+    when: {torch: "<1.7", cuda: ">=11"}
+    env: {CMAKE_INCLUDE_PATH: /opt/cuda/include}
+
+  - why: cpp_extension gives extensions the old C++ ABI, whatever torch was built with.
+    source: torch/utils/cpp_extension.py of 1.0.1
+    when: {torch: "<1.2"}
+    env: {CFLAGS: -D_GLIBCXX_USE_CXX11_ABI=0, CXXFLAGS: -D_GLIBCXX_USE_CXX11_ABI=0}
+
+  # Downloads hidden in the configure step
+
+  - why: MKL-DNN downloads Intel's small MKL libraries.
+    source: "#21551, #25760"
+    when: {torch: "<1.2"}
+    switches: {USE_MKLDNN: false}
+
+  - why: NNPACK downloads six once that is no longer a submodule.
+    source: cmake/External/nnpack.cmake; NNPACK's CMakeLists.txt
+    when: {torch: ">=2"}
+    switches: {USE_NNPACK: false}
+
+  - why: NCCL is cloned, and neither Debian's toolkit nor a runfile has one to use instead.
+    source: tools/optional_submodules.py
+    when: {torch: ">=2.7", toolkit: [other]}
+    switches: {USE_NCCL: false}
+  - why: NCCL is cloned, unless the toolchain's is used. NVIDIA's devel images have one.
+    source: tools/build_pytorch_libs.py
+    when: {torch: ">=2.7", enabled: [USE_NCCL]}
+    switches: {USE_SYSTEM_NCCL: true}
+  - why: conda-forge supplies that NCCL.
+    source: conda-forge's index
+    when: {torch: ">=2.7", toolkit: [conda], enabled: [USE_NCCL, USE_SYSTEM_NCCL]}
+    conda: [nccl]
+
+  - why: Eigen is cloned, unless the toolchain's is used.
+    source: tools/optional_submodules.py
+    when: {torch: ">=2.9"}
+    switches: {USE_SYSTEM_EIGEN_INSTALL: true}
+    conda: [eigen]
+
+  # Libraries
+
+  - why: conda-forge's toolkit comes in parts.
+    source: cmake/public/cuda.cmake
+    when: {toolkit: [conda]}
+    conda:
+      - libcublas-dev
+      - libcusparse-dev
+      - libcusolver-dev
+      - libcurand-dev
+      - libcufft-dev
+      - cuda-cudart-dev
+      - cuda-driver-dev
+      - cuda-nvrtc-dev
+      - cuda-nvml-dev
+      - cuda-profiler-api
+  - why: The profiler traces kernels through CUPTI.
+    source: cmake/Dependencies.cmake
+    when: {toolkit: [conda], enabled: [USE_KINETO]}
+    conda: [cuda-cupti-dev]
+  - why: NVTX is not vendored yet.
+    source: "#133293"
+    when: {torch: "<2.5", toolkit: [conda]}
+    conda: [cuda-nvtx-dev]
+  - why: GPUDirect Storage is on by default.
+    source: the requirements of the 2.7.1 wheel
+    when: {torch: ">=2.7", toolkit: [conda], enabled: [USE_CUFILE]}
+    conda: [libcufile-dev]
+
   - why: Without a BLAS the build passes, and torch.linalg fails at run time.
     source: cmake/Dependencies.cmake
     env: {BLAS: OpenBLAS}
@@ -120,3 +215,14 @@ rules:
     source: cmake/Modules/FindOpenBLAS.cmake
     when: {unless_apt: ["libopenblas*", "openblas*"]}
     conda: [openblas]
+
+  # Submodules, which an archive of a tag lacks
+
+  - why: setup.py stops without these.
+    source: setup.py
+    when: {git: false, unless_set: [USE_SYSTEM_LIBS]}
+    needs: [third_party/gloo, third_party/pybind11]
+  - why: setup.py stops without these.
+    source: setup.py
+    when: {torch: ">=0.4.1", git: false, unless_set: [USE_SYSTEM_LIBS]}
+    needs: [third_party/cpuinfo, third_party/onnx]
