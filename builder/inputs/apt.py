@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import quote, urlsplit
 
 from builder.errors import InputError, NetworkError, UnavailableError
 from builder.inputs import apt_settings
 from builder.inputs.connection import ca_file
 from builder.inputs.faults import PassingError, retried
-from builder.inputs.mirrors import Mirror, scrub
+from builder.inputs.mirrors import Mirror, login_of, scrub, without_login
 from builder.inputs.store import Store, is_fresh
 from builder.model.events import Note
 from builder.model.value import digest
@@ -76,8 +77,13 @@ def _configure(folder: Path, state: Path, mirror: Mirror, kind: str, suite: str)
     (state / "archives/partial").mkdir(parents=True, exist_ok=True)
     keyring = shutil.copyfile(_keyring(), folder / f"keyring{_keyring().suffix}")
     # A snapshot's Release file has expired by its nature.
-    expiry = " check-valid-until=no" if "SNAPSHOT" in mirror.label else ""
-    line = f"{kind} [arch=amd64 signed-by={keyring}{expiry}] {mirror.url} {suite} {COMPONENTS}\n"
+    expiry = " check-valid-until=no" if mirror.snapshot else ""
+    url = without_login(mirror.url)
+    line = f"{kind} [arch=amd64 signed-by={keyring}{expiry}] {url} {suite} {COMPONENTS}\n"
+    if login := login_of(urlsplit(mirror.url)):
+        user, password = (quote(part, safe="") for part in login)
+        server = "://".join(urlsplit(url)[:2])
+        (folder / "auth.conf").write_text(f"machine {server} login {user} password {password}\n")
     (folder / "sources.list").write_text(line, "utf-8")
     # apt builds its cache anew, which takes a second, when the sources look newer than it.
     for path in (folder / "sources.list", folder / "empty"):
@@ -91,6 +97,7 @@ def _configure(folder: Path, state: Path, mirror: Mirror, kind: str, suite: str)
             f"Dir::Etc::{key}parts": folder / "empty"
             for key in ("", "source", "preferences", "trusted")
         },
+        "Dir::Etc::netrc": folder / "auth.conf",
         "Dir::Etc::sourcelist": folder / "sources.list",
         "Dir::State": state,
         "Dir::State::status": os.devnull,
@@ -126,7 +133,7 @@ def _update(apt: Apt, what: str) -> None:
             "Update debian-archive-keyring, or name a keyring in TORCHBUILD_DEBIAN_KEYRING.",
             cause="bad-signature",
         )
-    if _PASSING.search(scrub(answer.stdout + answer.stderr)):
+    if _PASSING.search(scrub(answer.stdout) + text):
         raise PassingError(reason.rstrip("."))
     raise NetworkError(
         f"{what} could not be fetched from {apt.mirror.label}: {reason}",

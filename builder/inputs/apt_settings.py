@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -104,7 +105,7 @@ def _route(options: dict[str, str], url: str) -> Route:
 def _with_apt_settings(mirror: Mirror) -> Mirror:
     """Adds apt's proxy, certificates and the login from auth.conf."""
     options = host_options()
-    mirror = Mirror(mirror.url, mirror.label, _route(options, mirror.url))
+    mirror = replace(mirror, route=_route(options, mirror.url))
     parts = urlsplit(mirror.url)
     if login_of(parts):
         return mirror

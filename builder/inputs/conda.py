@@ -66,7 +66,7 @@ def _indexes(store: Store) -> tuple[Mirror, dict[str, Path]]:
     )
 
 
-def _ask_solver(mirror: Mirror, indexes: dict[str, Path], request: dict[str, object]) -> Any:
+def _ask_solver(mirror: Mirror, indexes: dict[str, Path], request: dict[str, Any]) -> Any:
     result = subprocess.run(
         [sys.executable, "-P", Path(__file__).with_name("conda_solver.py")],
         input=json.dumps(request | {"indexes": {key: str(file) for key, file in indexes.items()}}),
@@ -78,7 +78,7 @@ def _ask_solver(mirror: Mirror, indexes: dict[str, Path], request: dict[str, obj
         return json.loads(result.stdout)
     for file in indexes.values():
         file.unlink(missing_ok=True)
-    reason = "".join(result.stderr.splitlines()[-1:]) or f"exit code {result.returncode}"
+    reason = "".join(result.stderr.strip().splitlines()[-1:]) or f"exit code {result.returncode}"
     raise NetworkError(
         f"The package list from {mirror.label} cannot be used: {scrub(reason, [mirror])[:300]}",
         "Run the command again to fetch a new copy, or check the channel's address.",
@@ -100,8 +100,8 @@ def solve(store: Store, specs: Iterable[str], glibc: str) -> tuple[Artifact, ...
             package["sha256"] = stored.sha256
         return Artifact(kind="conda", **package)
 
-    def attempt(gone: list[Artifact]) -> tuple[Artifact, ...]:
-        request = {"specs": wanted, "glibc": glibc, "gone": [each.file for each in gone]}
+    def attempt(gone: list[str]) -> tuple[Artifact, ...]:
+        request = {"specs": wanted, "glibc": glibc, "gone": gone}
         answer = _ask_solver(mirror, indexes, request)
         if "error" in answer:
             lines = [line[:200] for line in scrub(answer["error"]).splitlines()]
@@ -113,4 +113,4 @@ def solve(store: Store, specs: Iterable[str], glibc: str) -> tuple[Artifact, ...
             )
         return tuple(map(artifact, answer["packages"]))
 
-    return choose_served(store, attempt)
+    return choose_served(store, "conda", attempt)

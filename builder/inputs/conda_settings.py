@@ -37,7 +37,8 @@ def _files() -> list[Path]:
 
 
 def _options() -> dict[str, Any]:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     options: dict[str, Any] = {}
     for file in _files():

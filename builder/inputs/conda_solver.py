@@ -5,6 +5,7 @@ It runs as a process of its own, which gives back the memory of a mapped index w
 
 import asyncio
 import json
+import os
 import sys
 from typing import Any
 
@@ -76,3 +77,6 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
 
 if __name__ == "__main__":
     json.dump(answer(json.load(sys.stdin)), sys.stdout)
+    sys.stdout.flush()
+    # rattler's threads can crash the interpreter while it shuts down.
+    os._exit(0)

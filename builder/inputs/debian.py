@@ -3,19 +3,18 @@
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
-from urllib.parse import unquote
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
 
-from builder.errors import InputError
+from builder.errors import InputError, NetworkError
 from builder.inputs import apt, apt_settings
-from builder.inputs.mirrors import scrub
+from builder.inputs.mirrors import Mirror, scrub
 from builder.inputs.store import Store
 from builder.model.lock import Artifact
 
 _NAME = r"[a-z0-9][a-z0-9+.-]+"
 _PACKAGE = re.compile(rf"({_NAME})(:amd64)?(=[A-Za-z0-9.+~:-]+)?")
-_DOWNLOAD = re.compile(
-    r"^'\S*/(pool/\S+)/([^/\s]+)' ([^_\s]+)_([^_\s]+)_\S+ (\d+) SHA256:(\w+)$", re.MULTILINE
-)
+_DOWNLOAD = re.compile(r"^'(.+)' ([^_\s]+)_([^_\s]+)_\S+ (\d+) ?(\S*)$", re.MULTILINE)
 _PARTS = {
     "dsc": re.compile(r".*\.dsc"),
     "debian": re.compile(r".*\.(debian\.tar\.\w+|diff\.gz)"),
@@ -34,13 +33,24 @@ def _name(package: str) -> str:
     raise InputError(f"{package!r} is not a Debian package.", "Write NAME or NAME=VERSION.")
 
 
-def _exactly(name: str) -> str:
-    """apt reads a name that it does not know as a pattern, or as `NAME-` to remove."""
-    return f"?exact-name({name})"
-
-
 def _is_listed(tool: apt.Apt, name: str) -> bool:
-    return bool(tool.run("apt-cache", "show", _exactly(name)).stdout.strip())
+    # apt would read a bare name that it does not know as a regular expression.
+    return bool(tool.run("apt-cache", "show", f"?exact-name({name})").stdout.strip())
+
+
+def _artifact(mirror: Mirror, url: str, name: str, version: str, size: str, hash: str) -> Artifact:
+    if not hash.startswith("SHA256:"):
+        raise NetworkError(f"{mirror.label} gives no SHA-256 for {name}.", "Use another mirror.")
+    path, top = (PurePosixPath(unquote(urlsplit(each).path) or "/") for each in (url, mirror.url))
+    return Artifact(
+        kind="debian",
+        name=name,
+        version=unquote(version),
+        file=path.name,
+        sha256=hash.removeprefix("SHA256:"),
+        size=int(size),
+        location=str(path.parent.relative_to(top)),
+    )
 
 
 def _solve(tool: apt.Apt, suite: str, packages: Iterable[str]) -> tuple[Artifact, ...]:
@@ -48,24 +58,17 @@ def _solve(tool: apt.Apt, suite: str, packages: Iterable[str]) -> tuple[Artifact
     answer = tool.run("apt-get", "install", *options, *packages)
     if answer.returncode:
         lines = scrub(answer.stdout + answer.stderr, [tool.mirror]).splitlines()
-        reasons = [line.removeprefix("E: ").strip() for line in lines if line[:1] in (" ", "E")]
+        reasons = [
+            line.removeprefix("E: ").strip()
+            for line in lines
+            if line.startswith((" ", "E: ", "Package "))
+        ]
         raise InputError(
             "\n    ".join([f"Debian {suite} cannot supply these packages:", *reasons[:12]]),
             "Check the names and versions under `apt`.",
             cause="package-unavailable",
         )
-    artifacts = (
-        Artifact(
-            kind="debian",
-            name=name,
-            version=unquote(version),
-            file=unquote(file),
-            sha256=sha256,
-            size=int(size),
-            location=unquote(folder),
-        )
-        for folder, file, name, version, size, sha256 in _DOWNLOAD.findall(answer.stdout)
-    )
+    artifacts = (_artifact(tool.mirror, *row) for row in _DOWNLOAD.findall(answer.stdout))
     return tuple(sorted(artifacts, key=lambda artifact: artifact.name))
 
 

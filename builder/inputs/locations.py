@@ -1,9 +1,9 @@
 """From a locked file to the mirrors of this site that may hold it."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from builder.errors import InputError, NetworkError
 from builder.inputs import apt_settings, conda_settings, pypi_settings
@@ -37,8 +37,8 @@ def _lookups(artifact: Artifact, notify: Notify) -> Iterator[Lookup]:
             url = mirror.at(artifact.location, artifact.file)
             yield partial(Address, mirror, url, artifact.file)
     elif artifact.location.lower().startswith(("http://", "https://")):
-        server = Mirror(artifact.location, f"the server of {artifact.file}")
-        server = Mirror(artifact.location, urlsplit(artifact.location).hostname or server.label)
+        host = re.split(r"[/?#]", artifact.location.partition("://")[2])[0].rpartition("@")[2]
+        server = Mirror(artifact.location, host)
         yield partial(Address, server, artifact.location, artifact.file)
     elif artifact.kind == "url":
         raise InputError(
@@ -103,10 +103,15 @@ def download_artifact(artifact: Artifact, into: Path, notify: Notify, advance: A
 
 def is_served(artifact: Artifact, notify: Notify) -> bool:
     """Whether any mirror has the file, since an index can list more than its mirror holds."""
+    failures = []
     for lookup in _lookups(artifact, notify):
         try:
             if not is_gone(lookup(), notify):
                 return True
         except MissingFileError:
             continue
+        except NetworkError as error:
+            failures.append(error)
+    if failures:
+        raise failures[0]
     return False

@@ -9,6 +9,7 @@ from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 from builder.errors import InputError
 
+_PROXIES = ("http_proxy", "https_proxy", "all_proxy")
 _ADDRESS = re.compile(r"\b[a-z][a-z0-9+]*://[^\s`<>\"]*[^\s`<>\"').,:;]", re.IGNORECASE)
 _PACKAGE_FILE = re.compile(r"/([^/@]+\.(?:whl|metadata|deb|conda|gz|xz|bz2|zst|zip))(?:[?#]|$)")
 
@@ -34,6 +35,7 @@ class Mirror:
     url: str = field(repr=False)
     label: str
     route: Route = Route()
+    snapshot: bool = False
 
     def __post_init__(self) -> None:
         try:
@@ -66,10 +68,9 @@ def from_variable(name: str, route: Route) -> tuple[Mirror, ...]:
     """The mirrors in an environment variable: one folder, or addresses between spaces."""
     value = os.environ.get(name, "").strip()
     values = [value] if os.path.isdir(value) else value.split()
-    return tuple(
-        Mirror(as_url(text) if os.path.isdir(text) else text, f"the mirror in {name}", route)
-        for text in values
-    )
+    urls = [as_url(text) if os.path.isdir(text) else text for text in values]
+    snapshot = name.endswith("_SNAPSHOT")
+    return tuple(Mirror(url, f"the mirror in {name}", route, snapshot) for url in urls)
 
 
 def login_of(parts: SplitResult) -> tuple[str, str] | None:
@@ -106,6 +107,3 @@ def scrub(text: str, mirrors: Iterable[Mirror] = ()) -> str:
         for private in filter(None, (secret, unquote(secret), host, host.partition(":")[0])):
             text = re.sub(rf"(?<!\w){re.escape(private)}(?!\w)", "<hidden>", text)
     return text
-
-
-_PROXIES = ("http_proxy", "https_proxy", "all_proxy")

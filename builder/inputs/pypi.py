@@ -3,17 +3,14 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from packaging import tags
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import (
     InvalidSdistFilename,
-    InvalidWheelFilename,
     canonicalize_name,
     parse_sdist_filename,
     parse_wheel_filename,
@@ -23,18 +20,27 @@ from packaging.version import Version
 from builder.errors import InputError
 from builder.inputs import pypi_settings
 from builder.inputs.download import Address
+from builder.inputs.local_wheels import add_wheel, outline
 from builder.inputs.mirrors import Mirror, scrub
 from builder.inputs.pypi_settings import Index, Settings
 from builder.inputs.served import choose_served
 from builder.inputs.simple_index import Link, file_name, list_files
 from builder.inputs.store import Store
 from builder.inputs.uv_solver import compile_requirements
+from builder.inputs.wheel_target import Target
 from builder.model.lock import Artifact
 
 # torch wants these for torch.compile only, and they weigh hundreds of megabytes.
 UNNEEDED = ("triton", "pytorch-triton")
 OLDEST_PYTHON = (3, 6)
 _VARIANT = re.compile(r"cpu|cu\d+|rocm[\d.]+|xpu")
+
+
+def _unlockable(name: str) -> InputError:
+    return InputError(
+        f"The requirement {name} names an address, which cannot be locked.",
+        "Name a version instead, and put its wheel on your index or in PIP_FIND_LINKS.",
+    )
 
 
 def _parse(text: str) -> Requirement:
@@ -44,10 +50,7 @@ def _parse(text: str) -> Requirement:
         fix = "Write it as pip does, such as numpy<2."
         raise InputError(f"{scrub(text)!r} is not a Python requirement.", fix) from None
     if requirement.url:
-        raise InputError(
-            f"The requirement {requirement.name} names an address, which cannot be locked.",
-            "Name a version instead, and put its wheel on your index or in PIP_FIND_LINKS.",
-        )
+        raise _unlockable(requirement.name)
     requirement.name = canonicalize_name(requirement.name)
     return requirement
 
@@ -60,48 +63,6 @@ def _pin(requirement: Requirement) -> Version | None:
 def _variant(version: Version | None) -> str:
     local = version.local if version else None
     return local if local and _VARIANT.fullmatch(local) else ""
-
-
-def _pair(version: str, what: str) -> tuple[int, int]:
-    if match := re.match(r"(\d+)\.(\d+)", version):
-        return int(match[1]), int(match[2])
-    raise InputError(f"{version!r} is not a {what} version.", "Give its first two numbers.")
-
-
-@cache
-def _tag_ranks(python: tuple[int, int], glibc_minor: int) -> dict[tags.Tag, int]:
-    """The tags that the container can install, best first."""
-    aliases = {17: ["manylinux2014"], 12: ["manylinux2010"], 5: ["manylinux1"]}
-    platforms = [
-        f"{name}_x86_64"
-        for minor in range(glibc_minor, 4, -1)
-        for name in (f"manylinux_2_{minor}", *aliases.get(minor, []))
-    ] + ["linux_x86_64"]
-    interpreter = f"cp{python[0]}{python[1]}"
-    abi = interpreter + ("m" if python < (3, 8) else "")
-    supported = [
-        *tags.cpython_tags(python, [abi], platforms),
-        *tags.compatible_tags(python, interpreter, platforms),
-    ]
-    return {tag: supported.index(tag) for tag in supported}
-
-
-def _rank(file: str, ranks: dict[tags.Tag, int]) -> int | None:
-    return min((ranks[tag] for tag in parse_wheel_filename(file)[3] if tag in ranks), default=None)
-
-
-def _add_local(store: Store, wheel: Path, ranks: dict[tags.Tag, int], target: str) -> Artifact:
-    try:
-        name, version, _, _ = parse_wheel_filename(wheel.name)
-    except InvalidWheelFilename:
-        fix = (
-            "Keep the name that it was built with, as in torch-2.1.0-cp311-cp311-linux_x86_64.whl."
-        )
-        raise InputError(f"{wheel.name} is not a wheel's name.", fix) from None
-    if _rank(wheel.name, ranks) is None:
-        fix = "Set `python` to the wheel's version, or use a wheel that fits."
-        raise InputError(f"{wheel.name} cannot be installed on {target}.", fix)
-    return store.add(wheel, kind="local", name=name, version=str(version))
 
 
 def _with_variants(store: Store, settings: Settings, wanted: list[Requirement]) -> Settings:
@@ -144,17 +105,17 @@ def _artifact(store: Store, link: Link, name: str, version: Version) -> Artifact
 
 
 def _best_wheel(
-    store: Store, settings: Settings, package: dict[str, Any], ranks: dict[tags.Tag, int]
+    store: Store, settings: Settings, package: dict[str, Any], target: Target
 ) -> Artifact:
+    if "wheels" not in package:
+        raise _unlockable(package["name"])
     wheels = {wheel.get("name") or file_name(wheel["url"]): wheel for wheel in package["wheels"]}
-    usable = [file for file in sorted(wheels, reverse=True) if _rank(file, ranks) is not None]
-    if not usable:
+    if not (file := target.best(wheels)):
         raise InputError(
-            f"{package['name']} {package['version']} has no wheel for this Python and glibc.",
+            f"{package['name']} {package['version']} has no wheel for {target}.",
             "Pin an older version under `requires`, or use a newer `base`.",
             cause="package-unavailable",
         )
-    file = min(usable, key=lambda file: _rank(file, ranks) or 0)
     wheel = wheels[file]
     mirrors = [index.mirror for index in settings.indexes]
     # uv leaves the login out of its addresses, and the mirror on the same server supplies it.
@@ -173,14 +134,12 @@ def resolve(
     local_wheels: Iterable[Path] = (),
 ) -> tuple[Artifact, ...]:
     """The wheels that meet `requirements`, by name. `local_wheels` are among them, as `local`."""
-    version, glibc_minor = _pair(python, "Python"), _pair(glibc, "glibc")[1]
-    wanted, ranks = list(map(_parse, requirements)), _tag_ranks(version, glibc_minor)
-    target = f"Linux x86-64 with Python {python} and glibc {glibc}"
-    added = [_add_local(store, wheel, ranks, target) for wheel in local_wheels]
+    target, wanted = Target.parse(python, glibc), list(map(_parse, requirements))
+    added = [add_wheel(store, wheel, target) for wheel in local_wheels]
     local = {artifact.name: artifact for artifact in added}
     if not (wanted or local):
         return ()
-    if version < OLDEST_PYTHON:
+    if target.python < OLDEST_PYTHON:
         raise InputError(
             f"Packages cannot be chosen for Python {python}: uv starts at 3.6.",
             "Use python: 3.6 or newer.",
@@ -191,25 +150,25 @@ def resolve(
         # `==2.13.0` would prefer 2.13.0+cpu, if one of the user's indexes held it.
         if requirement.name == "torch" and (pin := _pin(requirement)):
             requirement.specifier &= SpecifierSet(f"==={pin}")
-    lines = [f"{name} @ {store.path(each).resolve().as_uri()}" for name, each in local.items()]
+    lines = [f"{name} @ {outline(store, each).as_uri()}" for name, each in local.items()]
     named = {requirement.name for requirement in wanted} | local.keys()
 
-    def attempt(gone: list[Artifact]) -> tuple[Artifact, ...]:
+    def attempt(gone: list[str]) -> tuple[Artifact, ...]:
         packages = compile_requirements(
             store,
             settings,
             requirements=[*lines, *map(str, wanted)],
-            constraints=[f"{artifact.name}!={artifact.version}" for artifact in gone],
+            constraints=["{}!={}".format(*parse_wheel_filename(file)) for file in gone],
             excludes=[name for name in UNNEEDED if name not in named],
             python=python,
-            glibc_minor=glibc_minor,
+            glibc_minor=target.glibc_minor,
         )
         return tuple(
-            local.get(package["name"]) or _best_wheel(store, settings, package, ranks)
+            local.get(package["name"]) or _best_wheel(store, settings, package, target)
             for package in packages
         )
 
-    return choose_served(store, attempt)
+    return choose_served(store, "pypi", attempt)
 
 
 def find_sdist(store: Store, requirement: str) -> Artifact:

@@ -6,22 +6,33 @@ from builder.errors import InputError
 from builder.inputs.faults import MissingFileError
 from builder.inputs.locations import is_served
 from builder.inputs.parallel import in_parallel
-from builder.inputs.store import Store
+from builder.inputs.store import Kind, Store
 from builder.model.events import Note
 from builder.model.lock import Artifact
 
 ROUNDS = 12
 
 
+class UnservedError(Exception):
+    """A solver itself found that the mirror lacks `file`."""
+
+    def __init__(self, file: str) -> None:
+        super().__init__(file)
+        self.file = file
+
+
 def choose_served(
-    store: Store, solve: Callable[[list[Artifact]], tuple[Artifact, ...]]
+    store: Store, kind: Kind, solve: Callable[[list[str]], tuple[Artifact, ...]]
 ) -> tuple[Artifact, ...]:
     """Calls `solve` with the files to avoid, until every file that it chooses can be had."""
-    gone: list[Artifact] = []
+    gone: list[str] = []
     served: set[Artifact] = set()
     for _ in range(ROUNDS):
         try:
             solution = solve(gone)
+        except UnservedError as error:
+            gone.append(error.file)
+            continue
         except InputError:
             if not gone:
                 raise
@@ -29,20 +40,18 @@ def choose_served(
         unsure = [each for each in solution if not (each in served or store.path(each).exists())]
         answers = in_parallel(lambda artifact: is_served(artifact, store.notify), unsure)
         served.update(each for each, here in zip(unsure, answers, strict=True) if here)
-        missing = [each for each in unsure if each not in served]
-        if not missing:
-            if gone:
-                text = f"The mirror lists {_names(gone)} but lacks it; another build is locked."
-                store.notify(Note(text=text, warning=True))
-            return solution
-        gone += missing
+        if missing := [each.file for each in unsure if each not in served]:
+            gone += missing
+            continue
+        if gone:
+            store.notify(Note(text=f"{_lacking(gone)}, so another is locked.", warning=True))
+        return solution
     raise MissingFileError(
-        f"The mirror lists {_names(gone)} but does not hold it, and nothing else fits.",
-        f"Choose another version, or name a mirror that has it in "
-        f"TORCHBUILD_{gone[0].kind.upper()}_SNAPSHOT.",
+        f"{_lacking(gone)}, and nothing else fits.",
+        f"Choose another version, or name a mirror that has it in TORCHBUILD_{kind.upper()}_MIRROR.",
     )
 
 
-def _names(artifacts: list[Artifact]) -> str:
-    more = f" (and {len(artifacts) - 1} more)" if len(artifacts) > 1 else ""
-    return artifacts[0].file + more
+def _lacking(files: list[str]) -> str:
+    more = f" (and {len(files) - 1} more)" if len(files) > 1 else ""
+    return f"The mirror lists {files[0]}{more} but does not hold it"

@@ -13,13 +13,15 @@ from typing import Any
 from builder.errors import InputError, NetworkError
 from builder.inputs.connection import ca_file
 from builder.inputs.download import Address
-from builder.inputs.faults import MissingFileError
 from builder.inputs.mirrors import scrub
 from builder.inputs.pypi_settings import Settings, uv_program
+from builder.inputs.served import UnservedError
 from builder.inputs.store import Store
 
 # The manylinux levels that uv accepts as a platform.
 GLIBC_MINORS = (17, 28, *range(31, 41))
+# uv reads `3.6` as 3.6.0, which packages often exclude; the container gets the newest 3.6.
+NEWEST_PATCH = 99
 _KEPT_VARIABLES = ("UV_HTTP_TIMEOUT", "UV_HTTP_RETRIES", "UV_KEYRING_PROVIDER")
 _UNREACHABLE = re.compile(
     r"Failed to (fetch|download)|Request failed|error sending request|40[13] "
@@ -59,15 +61,13 @@ def _environment(settings: Settings) -> dict[str, str]:
 
 def _failure(stderr: str, settings: Settings, python: str) -> Exception:
     text = scrub(stderr, [index.mirror for index in settings.indexes])
+    text = text.replace(f"{python}.{NEWEST_PATCH}", python)
     if "No space left" in text:
         return OSError(errno.ENOSPC, "No space left on device")
     lines = [line.strip() for line in text.splitlines() if not line.startswith("warning:")]
     reason = "\n    ".join(line[:600] for line in [*filter(None, lines)][:8])
-    if "404 Not Found" in text:
-        return MissingFileError(
-            f"The package index lists a file that it does not hold:\n    {reason}",
-            "Choose another version, or name another index in TORCHBUILD_PYPI_MIRROR.",
-        )
+    if "404 Not Found" in text and (wheel := re.search(r"[\w.+!-]+\.whl", text)):
+        return UnservedError(wheel[0])
     if _UNREACHABLE.search(text):
         labels = " or ".join(dict.fromkeys(index.mirror.label for index in settings.indexes))
         return NetworkError(
@@ -98,7 +98,8 @@ def compile_requirements(
     command: list[str | Path] = [uv_program(), "pip", "compile", "requirements.txt"]
     command += ["--constraints", "constraints.txt", "--excludes", "excludes.txt"]
     command += ["--format", "pylock.toml", "--only-binary", ":all:", "--color", "never"]
-    command += ["--python-version", python, "--python-platform", f"x86_64-manylinux_2_{level}"]
+    command += ["--python-version", python if python.count(".") > 1 else f"{python}.{NEWEST_PATCH}"]
+    command += ["--python-platform", f"x86_64-manylinux_2_{level}"]
     command += ["--python", sys.executable, "--no-python-downloads", "--no-config", "--no-header"]
     command += ["--index-strategy", settings.strategy]
     command += ["--cache-dir", store.root.resolve() / "indexes" / "uv"]
