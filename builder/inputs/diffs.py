@@ -47,8 +47,8 @@ def parse_diff(text: str) -> list[FileDiff]:
     lines = split_lines(text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n") + "\n")
     try:
         files = [_file_diff(file, lines) for file in unidiff.PatchSet(iter(lines))]
-    except UnidiffParseError as error:
-        raise Mismatch(f"it is not a valid unified diff ({str(error).strip()})") from None
+    except (UnidiffParseError, ValueError) as error:
+        raise Mismatch(f"it is not a valid unified diff ({str(error).strip()[:200]})") from None
     if not files:
         raise Mismatch("it holds no unified diff")
     return files

@@ -90,5 +90,5 @@ def _url_artifact(source: UrlSource) -> Artifact:
     address = urlsplit(source.url)
     last = unquote(address.path).replace("\\", "/").rpartition("/")[2]
     file = "".join(filter(str.isprintable, last)).lstrip(".-")[-200:].lstrip(".-") or "source"
-    public = address._replace(netloc=address.netloc.rpartition("@")[2]).geturl()
+    public = address._replace(netloc=address.netloc.rpartition("@")[2], query="").geturl()
     return Artifact(kind="url", name=file, file=file, sha256=source.sha256.lower(), location=public)

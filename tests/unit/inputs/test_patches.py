@@ -101,6 +101,7 @@ def test_a_missing_file_is_not_taken_for_a_namesake(tree):
         (CHANGE + "+four\n", "longer than its header"),
         (CHANGE.replace(",3", ",9"), "not a valid unified diff"),
         (CHANGE.replace("-1,3 +1,3 @@", ""), "no hunk"),
+        pytest.param(CHANGE.replace("-1,", "-" + "9" * 5000 + ","), "not a valid", id="huge"),
         ("<html>Not found</html>", "no unified diff"),
         ("Binary files a/x and b/x differ\n", "binary file"),
         ("--- /dev/null\n+++ b/src/x.c\n@@ -0,0 +1 @@\n+x\n", "exists already"),

@@ -104,7 +104,7 @@ def test_a_url_is_locked_without_credentials(prepare, store, pack):
     archive = pack("p", {"p-1/setup.py": b"1"}).path
     store.add(archive, kind="url", name="p")
     sha256 = hashlib.sha256(archive.read_bytes()).hexdigest()
-    source = UrlSource(url="https://u:secret@example.invalid/p.tar.gz", sha256=sha256)
+    source = UrlSource(url="https://u:secret@example.invalid/p.tar.gz?token=t", sha256=sha256)
     assert lock_source(store, source).files[0].location == "https://example.invalid/p.tar.gz"
     assert contents(prepare(source)) == {"setup.py": b"1"}
 
