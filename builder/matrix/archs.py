@@ -19,10 +19,7 @@ _KEYWORDS = {"all", "all-major", "auto", "common", "native"}
 def family_names() -> dict[str, str]:
     from ruamel.yaml import YAML
 
-    names: dict[str, str] = YAML(typ="safe").load(Path(__file__).with_name("arch_names.yaml"))[
-        "names"
-    ]
-    return names
+    return dict(YAML(typ="safe").load(Path(__file__).with_name("arch_names.yaml"))["names"])
 
 
 def parse_arch_list(text: str) -> tuple[Arch, ...]:

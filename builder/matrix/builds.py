@@ -30,11 +30,21 @@ class MergedBuild:
     def error(self, key: str, message: str, fix: str) -> InputError:
         return InputError(f"{self.template.origin.at(key)}: {self.template.name}: {message}", fix)
 
+    def check_count(self, so_far: int) -> None:
+        if so_far > limits.ENTRIES:
+            raise self.error(
+                "",
+                f"this build takes the matrix to {so_far:,} entries or more before `exclude`, "
+                f"and the limit is {limits.ENTRIES:,}.",
+                "Shorten the axes, or split the file.",
+            )
+
 
 def merge_builds(document: Document, typed: schema.MatrixFile, folder: Folder) -> list[MergedBuild]:
     defaults = _read(document, typed.defaults or schema.Settings(), folder, "defaults")
     default_lines = getattr(document.root.get("defaults"), "lines", {})
     builds = []
+    torches = 0
     for index, build in enumerate(typed.builds):
         own = _read(document, build, folder, "builds", index)
         settings = {key: value for key, value in (defaults | own).items() if value is not None}
@@ -48,7 +58,7 @@ def merge_builds(document: Document, typed: schema.MatrixFile, folder: Folder) -
         fixes = settings.pop("known_fixes", True)
         builds.append(
             MergedBuild(
-                axes={key: tuple(dict.fromkeys(settings.pop(key, [None]))) for key in AXES},
+                axes={key: settings.pop(key, (None,)) for key in AXES},
                 exclude=settings.pop("exclude", ()),
                 own=frozenset(key for key, value in own.items() if value is not None),
                 folder=folder,
@@ -62,6 +72,8 @@ def merge_builds(document: Document, typed: schema.MatrixFile, folder: Folder) -
                 ),
             )
         )
+        # Each torch gives at least one entry.
+        builds[-1].check_count(torches := torches + len(builds[-1].axes["torch"]))
         _check_torch(builds[-1])
     return builds
 
@@ -90,6 +102,7 @@ def _read(
         if values.get(key):
             items = enumerate(values[key])
             values[key] = tuple(located(read_item, item, key, index) for index, item in items)
+    values |= {key: tuple(dict.fromkeys(values[key])) for key in AXES if values.get(key)}
     for index, torch in enumerate(settings.torch or ()):
         located(check_wheel, torch, "torch", index)
     if len(settings.exclude or ()) > limits.EXCLUDE_RULES:

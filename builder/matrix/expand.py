@@ -5,7 +5,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from builder.matrix import forms, limits, versions
+from builder.matrix import forms, versions
 from builder.matrix.builds import AXES, MergedBuild
 from builder.matrix.ids import dependent_id, entry_id
 from builder.matrix.local import torch_wheel_facts
@@ -75,13 +75,7 @@ def _check_count(builds: Sequence[MergedBuild], named: dict[str, MergedBuild]) -
 
     total = 0
     for build in builds:
-        if (total := total + count(build)) > limits.ENTRIES:
-            raise build.error(
-                "",
-                f"with this build the matrix has {total:,} entries before `exclude`, "
-                f"and the limit is {limits.ENTRIES:,}.",
-                "Shorten the axes, or split the file.",
-            )
+        build.check_count(total := total + count(build))
 
 
 def _expand(build: MergedBuild, torches: dict[str, list[Entry]]) -> list[Entry]:

@@ -21,7 +21,7 @@ def github_matrix(entries: Sequence[Entry], shards: int | None = None) -> str:
     jobs = _jobs(entries, shards)
     if len(jobs) > GITHUB_JOBS:
         raise InputError(
-            f"GitHub Actions allows {GITHUB_JOBS} jobs in a matrix, and this one has {len(jobs):,}.",
+            f"GitHub Actions allows {GITHUB_JOBS} jobs, and this matrix has {len(jobs):,}.",
             f"Group the entries with --shards {GITHUB_JOBS} or fewer.",
         )
     include = [

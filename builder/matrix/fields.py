@@ -96,8 +96,14 @@ def _variables(value: object) -> dict[str, str]:
     variables = {}
     for name, text in value.items():
         try:
-            typed = "" if text is None else text_of(text)
-            variables[values.variable_name(name)] = str(values.variable_value(name, typed))
+            key = values.variable_name(name)
+            # `{FLAGS: a,b}` also comes here, as a variable named b.
+            if text is None:
+                raise RefusalError(
+                    f"{key} has no value.",
+                    'Write "" for an empty one, and put quotes around a value that holds a comma.',
+                )
+            variables[key] = str(values.variable_value(key, text_of(text)))
         except RefusalError as error:
             raise RefusalError(error.message, error.fix, name) from None
     return variables
@@ -152,7 +158,5 @@ ArchAxis = Annotated[
 Variables = Annotated[
     dict[str, str],
     PlainValidator(_variables),
-    WithJsonSchema(
-        {"type": "object", "additionalProperties": {"anyOf": [_SCALAR, {"type": "null"}]}}
-    ),
+    WithJsonSchema({"type": "object", "additionalProperties": _SCALAR}),
 ]

@@ -25,7 +25,8 @@ class Folder:
         for spelling in (typed, typed.replace("\\", "/")):
             path = self.path / os.path.expanduser(spelling)
             if os.path.exists(path):
-                return path.resolve()
+                # A linked file keeps its own name, which tells what kind of file it is.
+                return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
         beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []
         raise RefusalError(
             f"{shown(typed)} does not exist.",
@@ -80,10 +81,7 @@ def _read_diff(path: Path, typed: str) -> str:
         raise RefusalError(f"{shown(typed)}: {error.message}", error.fix) from None
     except OSError as error:
         raise RefusalError(f"{shown(typed)}: {error.strerror}.", "Make it readable.") from None
-    # A CR on a header means that the whole file was converted. Elsewhere it is the patched file's.
-    if re.search(r"^(\+\+\+|diff) .*\r$", text, re.MULTILINE):
-        return text.replace("\r\n", "\n")
-    return text
+    return text.replace("\r\n", "\n")
 
 
 def torch_wheel_facts(typed: str) -> tuple[str, str | None]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from builder.errors import InputError
 
-_USERINFO = re.compile(r"(?<=://)[^/\s]*@")
+_USERINFO = re.compile(r"(?<=://)[^/\s]*@|^[^/\s:]*:[^/\s]*@(?!sha256:)")
 _SHOWN_CHARACTERS = 100
 
 

@@ -23,16 +23,13 @@ def validate(document: Document) -> MatrixFile:
         details = invalid.errors(include_url=False)
     places = {detail["loc"][:depth] for detail in details for depth in range(len(detail["loc"]))}
     # A list whose items were all refused is also reported as too short.
-    errors = [
-        locate(document, _refusal(detail), *detail["loc"])
-        for detail in details
-        if detail["loc"] not in places
-    ]
-    *earlier, last = errors[:_MOST_ERRORS]
-    more = len(errors) - _MOST_ERRORS
+    found = [(_refusal(detail), detail["loc"]) for detail in details if detail["loc"] not in places]
+    found.sort(key=lambda pair: document.line((*pair[1], *pair[0].at)))
+    *earlier, last = (locate(document, error, *path) for error, path in found[:_MOST_ERRORS])
+    total = f"\nThese are the first {_MOST_ERRORS} of {len(found):,} errors."
     raise InputError(
         "\n".join([*map(str, earlier), last.message]),
-        last.fix + (f"\n{more:,} more errors follow." if more > 0 else ""),
+        last.fix + (total if len(found) > _MOST_ERRORS else ""),
     )
 
 
