@@ -15,7 +15,7 @@ from ruamel.yaml.reader import ReaderError
 
 from builder.errors import InputError
 from builder.matrix import limits
-from builder.matrix.refusal import shown
+from builder.matrix.refusal import lookalike_hint, shown
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _CORE_TAG = re.compile(r"!|tag:yaml\.org,2002:(str|int|float|bool|null|seq|map|merge)")
@@ -79,8 +79,9 @@ def _syntax_error(error: MarkedYAMLError, text: str, file: str) -> InputError:
     message = f"{file}:{line}: this is not valid YAML: {error.problem}"
     if error.context and error.context_mark:
         message += f" ({error.context} from line {error.context_mark.line + 1})"
-    if mark and "\t" in "".join(text.split("\n")[mark.line : line]):
-        return InputError(f"{message}.", "Replace the tabs on this line with spaces.")
+    # The parser often notices a line late.
+    if fix := lookalike_hint(*text.split("\n")[max(line - 2, 0) : line]):
+        return InputError(f"{message}.", fix)
     return InputError(
         f"{message}.",
         "Check the indentation and the brackets, and put 'single quotes' around text that holds "

@@ -7,7 +7,7 @@ from pydantic import Discriminator, Field, Tag, model_validator
 
 from builder.matrix import fields, values, versions
 from builder.matrix.fields import Read
-from builder.matrix.refusal import RefusalError, nearest, shown
+from builder.matrix.refusal import RefusalError, lookalike_hint, nearest, shown
 from builder.model.value import Value
 
 _OTHER_WORDS = {
@@ -38,7 +38,8 @@ class Form(Value):
             )
         for key in data:
             if key not in known:
-                raise RefusalError(f"unknown key {shown(key)}.", cls.hint(key), key)
+                fix = lookalike_hint(key) or cls.hint(key)
+                raise RefusalError(f"unknown key {shown(key)}.", fix, key)
         return data
 
     @classmethod

@@ -8,6 +8,12 @@ from builder.errors import InputError
 
 _USERINFO = re.compile(r"(?<=://)[^/\s]*@|^[^/\s:]*:[^/\s]*@(?!sha256:)")
 _SHOWN_CHARACTERS = 100
+_LOOKALIKES = {
+    "^```": "Remove the Markdown fence.",
+    "\t": "Replace the tabs with spaces.",
+    "[\u00a0\u2000-\u200b\u202f\u3000]": "Replace the no-break or wide spaces with plain ones.",
+    "[\uff1a\uff0c]": "Replace the full-width colons and commas with ': ' and ','.",
+}
 
 
 class RefusalError(InputError, ValueError):
@@ -34,3 +40,11 @@ def nearest(word: str, known: Iterable[str]) -> str:
     by_lower = {name.lower(): name for name in known}
     close = difflib.get_close_matches(word.lower()[:_SHOWN_CHARACTERS], by_lower, n=1)
     return f"Did you mean {by_lower[close[0]]!r}? " if close else ""
+
+
+def lookalike_hint(*lines: str) -> str:
+    """The fix for characters that come with pasted text and look like YAML's own, or nothing."""
+    for pattern, fix in _LOOKALIKES.items():
+        if any(re.search(pattern, line) for line in lines):
+            return fix
+    return ""
