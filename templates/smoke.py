@@ -200,7 +200,8 @@ def check_import(packages: List[str], libraries: List[Library]) -> Result:
             run_torch("cpu")
         for package in packages:
             importlib.import_module(package)
-        return PASSED, Path("/proc/self/maps").read_text(errors="replace")
+        maps = Path("/proc/self/maps").read_text(errors="replace")
+        return PASSED, "\n".join(line for line in maps.splitlines() if " r-xp " in line)
 
     status, loaded = isolated(import_all)
     if status == FAILED:

@@ -72,16 +72,21 @@ def _refuse_unsafe(wheel: zipfile.ZipFile, path: Path) -> None:
             "Do not install this wheel.",
         )
     seen: set[str] = set()
+    links = {f"{member.filename}/" for member in wheel.infolist() if _is_link(member)}
     for member in wheel.infolist():
         if not 0 <= member.header_offset < packed:
             raise zipfile.BadZipFile(f"{member.filename!r} lies outside the file")
-        twice = member.filename in seen and not member.filename.endswith("/")
-        if fault := "occurs twice" if twice else _fault(wheel, member):
+        name, fault = member.filename, _fault(wheel, member)
+        if name in seen and not name.endswith("/"):
+            fault = "occurs twice"
+        if links and any(name[: slash.end()] in links for slash in re.finditer("/", name)):
+            fault = "lies behind a link"
+        if fault:
             raise InputError(
                 f"{path} is not a safe wheel: its member {member.orig_filename!r} {fault}.",
                 "Do not install this wheel.",
             )
-        seen.add(member.filename)
+        seen.add(name)
 
 
 def _fault(wheel: zipfile.ZipFile, member: zipfile.ZipInfo) -> str | None:
@@ -96,13 +101,19 @@ def _fault(wheel: zipfile.ZipFile, member: zipfile.ZipInfo) -> str | None:
         return "is encrypted"
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         return "is packed by a method other than deflate, whose output cannot be bounded"
-    if stat.S_ISLNK(member.external_attr >> 16):
+    if _is_link(member):
         with wheel.open(member) as link:
             target = link.read(_LONGEST_LINK).decode(errors="replace").replace("\\", "/")
         resolved = posixpath.normpath(posixpath.join(posixpath.dirname(name), target))
-        if _is_absolute(target) or resolved.split("/")[0] == "..":
+        # A `..` after a name can pass through another link, and then normpath is wrong.
+        detours = ".." in re.sub(r"^(\.\.?(/+|$))+", "", target).split("/")
+        if _is_absolute(target) or detours or resolved.split("/")[0] == "..":
             return f"is a link that escapes to {target!r}"
     return None
+
+
+def _is_link(member: zipfile.ZipInfo) -> bool:
+    return stat.S_ISLNK(member.external_attr >> 16)
 
 
 def _is_absolute(name: str) -> bool:

@@ -17,12 +17,14 @@ NAME = "device code"
 def check_device_code(wheel: Path, entry: Entry, bundled: Collection[str]) -> Check:
     """`bundled` names the members that were copied in, whose archs the build did not choose."""
     report = inspect(wheel, skip=bundled)
+    # Loose cubins are a package's data; only linked code shows that nvcc ran.
+    linked = tuple(binary for binary in report.binaries if binary.modules and binary.platform)
     if not entry.uses_cuda:
-        # Loose cubins are a package's data; only linked code shows that nvcc ran.
-        linked = [binary.name for binary in report.binaries if binary.modules and binary.platform]
         if linked:
-            return _failed(f"The entry has cuda: none, but {linked[0]} holds device code.")
+            return _failed(f"The entry has cuda: none, but {linked[0].name} holds device code.")
         return _passed("none, as the entry is a CPU build")
+    if entry.force_arch and any(binary.platform for binary in report.binaries):
+        report = replace(report, binaries=linked)
     if not report.cubin and not report.ptx:
         return _failed(
             f"The wheel is CPU-only: it holds no device code for {arch_names(entry.arch)}. "
@@ -36,19 +38,14 @@ def check_device_code(wheel: Path, entry: Entry, bundled: Collection[str]) -> Ch
 def _check_forced(report: Report, cubin: frozenset[Arch], ptx: frozenset[Arch]) -> Check:
     """Every module that nvcc made has exactly the list, so any other was linked in prebuilt."""
     wanted = describe_code(cubin, ptx)
-    binaries = [b for b in report.binaries if b.modules and b.platform] or report.binaries
     exact = prebuilt = 0
-    for binary in binaries:
+    stray = None
+    for binary in report.binaries:
         others = [m for m in binary.modules if (m.cubin, m.ptx) != (cubin, ptx)]
         for module in others:
-            if not all(
-                runs_natively(module, gpu) or runs_through_ptx(module, gpu) for gpu in cubin
-            ):
-                return _failed(
-                    f"The arch list asks for {wanted}, but {binary.name} has a module with "
-                    f"{describe_code(module.cubin, module.ptx)}. If the package picks archs file "
-                    "by file, or links prebuilt device code, set force_arch: false."
-                )
+            if not all(runs_natively(module, gpu) for gpu in cubin):
+                held = describe_code(module.cubin, module.ptx)
+                stray = stray or f"{binary.name} has a module with {held}"
         exact += len(binary.modules) - len(others)
         prebuilt += len(others)
     if not exact:
@@ -57,8 +54,15 @@ def _check_forced(report: Report, cubin: frozenset[Arch], ptx: frozenset[Arch]) 
             f"{describe_code(report.cubin, report.ptx)}. Make the package compile with "
             "$CUDA_HOME/bin/nvcc, or set force_arch: false."
         )
+    if stray:
+        return _failed(
+            f"The arch list asks for {wanted}, but {stray}. If the package picks archs file by "
+            "file, or links prebuilt device code, set force_arch: false."
+        )
     detail = f"{wanted} in {exact} of {exact + prebuilt} modules"
-    return _passed(detail + ("; the others have code that serves these GPUs" if prebuilt else ""))
+    return _passed(
+        detail + ("; the others have machine code that serves these GPUs" if prebuilt else "")
+    )
 
 
 def _check_chosen(report: Report, cubin: frozenset[Arch], ptx: frozenset[Arch]) -> Check:

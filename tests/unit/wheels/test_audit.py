@@ -1,0 +1,62 @@
+import pytest
+
+from builder.wheels.audit import check_device_code
+
+
+@pytest.fixture
+def audit(make, tmp_path):
+    def run(modules, arch, bundled=(), others=None, **fields):
+        wheel = make.wheel(tmp_path, {"demo/k.so": make.library(*modules), **(others or {})})
+        return check_device_code(wheel, make.entry(arch, **fields), bundled)
+
+    return run
+
+
+def test_passes_the_exact_list(audit):
+    check = audit(["sm_61 sm_90a compute_90a"] * 2, "6.1 9.0a+PTX")
+    assert check.status == "passed"
+    assert check.detail == "cubin 6.1 9.0a, PTX 9.0a in 2 of 2 modules"
+
+
+@pytest.mark.parametrize(
+    ("modules", "arch", "says"),
+    [
+        ([], "7.0", "CPU-only"),
+        (["sm_35 compute_35"], "6.1 7.0", "holds cubin 3.5, PTX 3.5"),
+        (["sm_70"], "7.0+PTX", "holds cubin 7.0, PTX none"),
+        (["sm_70 sm_80"], "7.0", "holds cubin 7.0 8.0"),
+        (["sm_80"], "8.6", "holds cubin 8.0"),
+        (["sm_70", "sm_35"], "7.0", "demo/k.so has a module with cubin 3.5"),
+        (["sm_70", "sm_35 compute_35"], "7.0", "demo/k.so has a module with cubin 3.5"),
+    ],
+)
+def test_fails_anything_else(audit, modules, arch, says):
+    check = audit(modules, arch)
+    assert check.status == "failed"
+    assert says in check.detail
+
+
+def test_a_static_library_may_serve_more_gpus(audit):
+    assert audit(["sm_86", "sm_70 sm_80 sm_90"], "8.6").status == "passed"
+
+
+def test_bundled_code_neither_fails_a_wheel_nor_saves_it(audit, make):
+    name = "demo.libs/libcublas.so"
+    assert audit(["sm_70"], "7.0", [name], {name: make.library("sm_35")}).status == "passed"
+    assert "CPU-only" in audit([], "7.0", [name], {name: make.library("sm_70")}).detail
+
+
+def test_a_shipped_cubin_does_not_hide_a_cpu_only_build(audit, make):
+    assert "CPU-only" in audit([], "7.0", others={"demo/k.cubin": make.cubin(70)}).detail
+
+
+def test_a_cpu_build_must_hold_no_device_code(audit):
+    assert audit([], "", cuda="none").status == "passed"
+    assert audit(["sm_70"], "", cuda="none").status == "failed"
+
+
+def test_a_package_that_picks_archs_must_still_serve_each_gpu(audit):
+    modules = ["sm_80", "sm_90a"]
+    assert audit(modules, "8.6 9.0", force_arch=False).status == "passed"
+    assert "no machine code for 7.0" in audit(modules, "7.0 8.0", force_arch=False).detail
+    assert "no PTX for 8.0" in audit(modules, "8.0+PTX", force_arch=False).detail
