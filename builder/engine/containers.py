@@ -9,7 +9,7 @@ from docker.errors import APIError, NotFound
 from docker.types import LogConfig, Mount
 
 from builder.engine import gpu
-from builder.engine.connection import Engine, translated
+from builder.engine.connection import Engine, reason, translated
 from builder.engine.streams import Files, tar_stream, unpack_files
 from builder.errors import EngineError
 
@@ -164,17 +164,15 @@ def stop_running(engine: Engine) -> None:
         Container(engine, container).stop()
 
 
-def working_gpu_route(engine: Engine, image: str) -> str | None:
-    """The first route by which a container really starts."""
+def gpu_faults(engine: Engine, image: str) -> Iterator[tuple[str, str | None]]:
+    """Each route to the GPUs, and why a container does not start with it (None when it does)."""
     for route in gpu.ROUTES:
         try:
             with temporary(engine, Spec(image=image, command=["true"], gpu_route=route)) as probe:
                 probe.start()
-                return route
+            fault = None
         except EngineError as error:
-            # The image may have no `true`; the devices are set up before the command is looked for.
-            if "executable file not found" in error.message:
-                return route
             if not isinstance(error.__cause__, APIError):
                 raise
-    return None
+            fault = reason(error.__cause__)
+        yield route, fault

@@ -1,5 +1,6 @@
 """The three ways to give a container the GPUs."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +14,12 @@ ENVIRONMENT = {
     # A base image may demand a newer driver than its compiler needs.
     "NVIDIA_DISABLE_REQUIRE": "1",
 }
+ABSENT = re.compile(
+    r"unknown (or invalid )?runtime|could not select device driver|failed to discover GPU vendor"
+    r"|unresolvable CDI|runtime .* not found",
+    re.IGNORECASE,
+)
+"""How engines say that they do not have a route at all."""
 
 
 def advertised_route(info: Mapping[str, Any]) -> str | None:

@@ -8,13 +8,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from builder.model.files import replacing
+from builder.model.files import EPOCH, replacing
 
 Files = Mapping[str, Path | bytes]
 """Names in the archive, and their content: bytes, a file or a whole folder."""
-
-EPOCH = 946684800
-"""The time of every file that enters a container, and of every file in a wheel."""
 
 _CHUNK = 1 << 20
 

@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+EPOCH = 946684800
+"""The time of every file that enters a container, and of every file in a wheel."""
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:

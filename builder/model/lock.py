@@ -56,7 +56,14 @@ class ToolchainLock(Value):
     system: tuple[Artifact, ...] = ()
     installer: Artifact | None = None
     compilers: tuple[Artifact, ...] = ()
+    old_runtime: tuple[Artifact, ...] = ()
+    """The old libstdc++ that modules from a conda gcc are linked against."""
     python: tuple[Artifact, ...] = ()
+
+    def artifacts(self) -> tuple[Artifact, ...]:
+        installer = (self.installer,) if self.installer else ()
+        system = (*self.root, *self.system, *installer)
+        return (*system, *self.tools, *self.compilers, *self.old_runtime, *self.python)
 
 
 class PackagesLock(Value):
@@ -64,6 +71,10 @@ class PackagesLock(Value):
 
     inputs: Sha256
     wheels: tuple[Artifact, ...] = ()
+    declared: tuple[str, ...] = ()
+    """The requirements that the source itself states."""
+    declared_by: str = ""
+    """The digest of the source and patches that they were read from."""
 
 
 class EntryLock(Value):

@@ -65,7 +65,7 @@ def real_pass(command: Sequence[str], entry: Mapping[str, Any]) -> int:
             for feature in entry["must_configure"]:
                 if _LEFT_OUT[feature].match(line):
                     build.kill()
-                    cause = "cpu-only-build" if feature == "cuda" else "cudnn-not-found"
+                    cause = "built-without-cuda" if feature == "cuda" else "cudnn-not-found"
                     fail(cause, f"The entry asks for {feature}, but configure left it out.")
     return build.returncode
 

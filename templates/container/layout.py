@@ -11,7 +11,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from places import COMPILERS, CONDA, CUDA, OLD_RUNTIME, PYTHON, SHIMS, SITE, TOOLS, fail
+from places import COMPILERS, CONDA, CUDA, OLD_RUNTIME, PYTHON, SHIMS, SITE, SYSTEM, TOOLS, fail
 
 _HERE = Path(__file__).parent
 _TRIPLET = "x86_64-conda-linux-gnu-"
@@ -22,6 +22,12 @@ _DEBIAN_FOLDERS = {
     "/usr/bin": "bin",
     "/usr/lib/nvidia-cuda-toolkit/libdevice": "nvvm/libdevice",
 }
+_SYSTEM_FOLDERS = {
+    "/usr/include/x86_64-linux-gnu": "include",
+    "/usr/include": "include",
+    "/usr/lib/x86_64-linux-gnu": "lib",
+}
+_TOOLCHAIN_PACKAGE = re.compile(r"libc6|linux-libc|libcrypt-|libstdc|libgcc|nvidia|cuda|libcu[bd+]")
 
 
 def link(path: Path, target: Path) -> None:
@@ -76,7 +82,7 @@ def place_cuda(origin: str) -> None:
         home = "/opt/cuda-installed" if origin == "runfile" else "/usr/local/cuda"
         nvcc = Path(shutil.which("nvcc", path=f"{home}/bin") or shutil.which("nvcc") or home)
         if not nvcc.is_file():
-            fail("nvcc-missing", "The image has no nvcc. Use a `devel` image as the base.")
+            fail("cuda-not-found", "The image has no nvcc. Use a `devel` image as the base.")
         nvcc = nvcc.resolve()
         view_of(nvcc.parent.parent, nvcc.parent.parent)
     for prefix in (CONDA, Path("/usr")):
@@ -108,12 +114,25 @@ def place_compilers(origin: str, version: str) -> None:
     if origin == "conda":
         for tool in CONDA.glob(f"bin/{_TRIPLET}*"):
             link(COMPILERS / "bin" / tool.name.removeprefix(_TRIPLET), tool)
+        place_system_libraries()
     else:
         for name in ("gcc", "g++"):
             link(COMPILERS / "bin" / name, _system_compiler(name, version))
     for name, real in {"gcc": "gcc", "cc": "gcc", "g++": "g++", "c++": "g++"}.items():
         launcher(SHIMS / name, "shim.py", real)
     link_all(SHIMS, [TOOLS / name for name in ("make", "git", "patchelf", "ccache")])
+
+
+def place_system_libraries() -> None:
+    """conda's gcc has a C library of its own. Show it the system's other headers and libraries."""
+    if not shutil.which("dpkg-query"):
+        return
+    packages = _output("dpkg-query", "-Wf", "${binary:Package}\n").split()
+    wanted = [name for name in packages if "-dev" in name and not _TOOLCHAIN_PACKAGE.match(name)]
+    for file in map(Path, _output("dpkg-query", "-L", *wanted).splitlines() if wanted else []):
+        for folder, inside in _SYSTEM_FOLDERS.items():
+            if file.is_relative_to(folder) and file.is_file():
+                link(SYSTEM / inside / file.relative_to(folder), file)
 
 
 def place_old_runtime() -> None:

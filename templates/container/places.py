@@ -11,6 +11,7 @@ CUDA = Path("/opt/cuda")
 COMPILERS = Path("/opt/compilers")
 SHIMS = Path("/opt/shims")
 OLD_RUNTIME = Path("/opt/old-runtime")
+SYSTEM = Path("/opt/system")
 PYTHON = Path("/opt/python/bin/python")
 SITE = Path("/opt/site")
 

@@ -1,0 +1,151 @@
+"""Chooses the packages of an entry's toolchain."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from packaging.version import Version
+
+from builder.compat.recipes import Recipe
+from builder.engine.connection import Engine
+from builder.errors import InputError
+from builder.inputs import conda, debian
+from builder.inputs.sources import lock_source
+from builder.inputs.store import Store
+from builder.model.entry import Entry
+from builder.model.events import Note
+from builder.model.lock import Artifact, ToolchainLock
+from builder.toolchain import base
+from builder.toolchain.origins import (
+    OLD_RUNTIME,
+    TOOLS,
+    Origins,
+    compiler_specs,
+    gcc_series,
+    origins_of,
+    sysroot,
+    system_packages,
+)
+
+_SECOND_CUDA = re.compile(r"cudatoolkit|cuda-(?!version)|libcu(?!dnn|rl)|libnv")
+
+
+def _refuse(entry: Entry, problem: str, fix: str, cause: str) -> InputError:
+    return InputError(f"{entry.origin.at('base')}: {entry.name}: {problem}", fix, cause=cause)
+
+
+def _check_base(entry: Entry, origins: Origins, facts: dict[str, str]) -> None:
+    if facts.get("machine") != "x86_64" or not facts.get("glibc"):
+        problem = f"{entry.base} is not an x86-64 image with glibc and a shell."
+        raise _refuse(entry, problem, "Use a Debian, Ubuntu or Red Hat image.", "bad-input")
+    if origins.cuda != "base":
+        return
+    if not facts["cuda"]:
+        fix = "Use its `devel` tag, add `cuda_installer`, or leave `base` out."
+        raise _refuse(entry, f"{entry.base} has no nvcc.", fix, "cuda-not-found")
+    if Version(facts["cuda"]).release != Version(entry.cuda or "").release[:2]:
+        problem = f"{entry.base} holds CUDA {facts['cuda']}, not {entry.cuda}."
+        raise _refuse(entry, problem, f"Set cuda: {facts['cuda']}.", "cuda-mismatch")
+
+
+def _is_release(version: str, wanted: str) -> bool:
+    return f"{version}.".startswith(f"{wanted}.")
+
+
+def _on_image(
+    store: Store, engine: Engine, entry: Entry, origins: Origins, packages: list[str], inputs: str
+) -> tuple[ToolchainLock, bool]:
+    """Also says whether the image has the entry's cuDNN."""
+    name = entry.base or f"debian:{origins.suite}-slim"
+    if not entry.base:
+        store.notify(Note(text=f"This machine cannot bootstrap Debian, so {name} is the root."))
+    pinned = base.pin(engine, name, store.notify)
+    image = base.ensure(engine, pinned, store.notify)
+    facts = base.survey(engine, image, gcc_series(entry))
+    _check_base(entry, origins, facts)
+    present = [key.removeprefix("gcc ") for key in facts if key.startswith("gcc ")]
+    has_gcc = any(_is_release(version, entry.gcc or "") for version in present)
+    gcc = gcc_series(entry) if origins.gcc == "system" and not has_gcc else ""
+    system: tuple[Artifact, ...] = ()
+    if packages or gcc:
+        non_free = origins.cuda == "debian"
+        system, added = base.download(engine, store, image, packages, gcc=gcc, non_free=non_free)
+        has_gcc = has_gcc or added
+    lock = ToolchainLock(
+        inputs=inputs,
+        image=pinned,
+        suite=origins.suite,
+        glibc=facts["glibc"],
+        cuda_from=origins.cuda,
+        gcc_from="system" if has_gcc else "conda",
+        system=system,
+    )
+    return lock, origins.cuda == "base" and _is_release(entry.cudnn or "", facts["cudnn"])
+
+
+def _on_debian(
+    store: Store, entry: Entry, origins: Origins, packages: list[str], inputs: str
+) -> ToolchainLock:
+    suite, compiler = origins.suite or "", f"g++-{gcc_series(entry)}"
+    root = debian.resolve_root(store, suite)
+    # A version with a minor number asks for more than a distribution's package promises.
+    wished = origins.gcc == "system" and entry.gcc == gcc_series(entry)
+    has_gcc = wished and debian.offers(store, suite, compiler)
+    libc = next(package for package in root if package.name == "libc6")
+    return ToolchainLock(
+        inputs=inputs,
+        suite=suite,
+        glibc=libc.version.partition("-")[0],
+        cuda_from=origins.cuda,
+        gcc_from="system" if has_gcc else "conda",
+        root=root,
+        system=debian.resolve(store, suite, packages + [compiler] * has_gcc, installed=root),
+    )
+
+
+def choose_toolchain(
+    store: Store,
+    engine: Callable[[], Engine],
+    entry: Entry,
+    recipe: Recipe,
+    inputs: str,
+    others: Iterable[ToolchainLock],
+) -> ToolchainLock:
+    """Everything but Python. The tools of `others` are taken over, so that layers are shared."""
+    origins = origins_of(entry)
+    packages = system_packages(entry, recipe, origins)
+    has_cudnn = False
+    if entry.base or not debian.can_bootstrap():
+        lock, has_cudnn = _on_image(store, engine(), entry, origins, packages, inputs)
+    else:
+        lock = _on_debian(store, entry, origins, packages, inputs)
+
+    origins = replace(origins, gcc=lock.gcc_from)
+    specs = compiler_specs(entry, recipe, origins, glibc=lock.glibc, has_cudnn=has_cudnn)
+    glibc = sysroot(entry, lock.glibc) if lock.gcc_from == "conda" else lock.glibc
+    compilers = conda.solve(store, specs, glibc)
+    if origins.cuda != "conda":
+        compilers = tuple(each for each in compilers if not _SECOND_CUDA.match(each.name))
+    old_runtime: tuple[Artifact, ...] = ()
+    if lock.gcc_from == "conda" and Version(entry.gcc or "").major > 7:
+        solved = conda.solve(store, [OLD_RUNTIME], lock.glibc)
+        old_runtime = tuple(each for each in solved if each.name == "libstdcxx-ng")
+    tools = next((other.tools for other in others if other.glibc == lock.glibc), None)
+    installer = entry.cuda_installer if origins.cuda == "runfile" else None
+    return lock.model_copy(
+        update={
+            "tools": tools or conda.solve(store, TOOLS, lock.glibc),
+            "installer": lock_source(store, installer).files[0] if installer else None,
+            "compilers": compilers,
+            "old_runtime": old_runtime,
+        }
+    )
+
+
+def choose_python(store: Store, entry: Entry, glibc: str) -> tuple[Artifact, ...]:
+    # With the build named, the solver cannot offer PyPy or a free-threaded Python instead.
+    specs = [f"python={entry.python}"]
+    if Version(entry.python or "") >= Version("3.7"):
+        series = "".join(map(str, Version(entry.python or "").release[:2]))
+        specs.append(f"python_abi=*=*_cp{series}{'m' if series == '37' else ''}")
+    return conda.solve(store, specs, glibc)

@@ -1,0 +1,35 @@
+#!/bin/sh
+# Downloads packages and what they need into /packages, with the image's own package manager.
+# Usage: fetch-base-packages.sh GCC PACKAGE...    GCC is a version to add if it is offered, or "".
+set -eu
+gcc=$1
+shift
+mkdir -p /packages
+if command -v apt-get >/dev/null; then
+    [ ! -f /site-ca.pem ] || echo 'Acquire::https::CaInfo "/site-ca.pem";' >/etc/apt/apt.conf.d/99ca
+    echo 'Acquire::Retries "3";' >/etc/apt/apt.conf.d/99retries
+    if [ -n "${NON_FREE:-}" ]; then
+        find /etc/apt -name '*.sources' -o -name '*.list' |
+            xargs sed -i 's/ main$/ main contrib non-free/'
+    fi
+    # NVIDIA's own list fails in images older than its current key. Nothing here needs it.
+    apt-get update -qq || true
+    if [ -n "$gcc" ] && apt-cache pkgnames | grep -qxF "g++-$gcc"; then
+        set -- "$@" "g++-$gcc"
+        echo "fact gcc=added"
+    fi
+    [ $# = 0 ] || apt-get install -qq -y --download-only --no-install-recommends \
+        -o Dir::Cache::Archives=/packages -- "$@"
+else
+    [ ! -f /site-ca.pem ] || cat /site-ca.pem >>/etc/pki/tls/certs/ca-bundle.crt
+    manager=$(command -v dnf || command -v yum)
+    for name in ${gcc:+"gcc-toolset-$gcc-gcc-c++" "devtoolset-$gcc-gcc-c++"}; do
+        if "$manager" -q info "$name" >/dev/null 2>&1; then
+            set -- "$@" "$name"
+            echo "fact gcc=added"
+            break
+        fi
+    done
+    [ $# = 0 ] || "$manager" install -y --downloadonly --downloaddir=/packages \
+        --setopt=install_weak_deps=False "$@"
+fi
