@@ -102,7 +102,7 @@ def _device_binaries(report: Report) -> Iterator[str]:
 
 
 def _label(target: Target) -> str:
-    gpu = None
+    gpu = target.name
     if target.gpu:
         capability = target.gpu.name
         gpu = f"{target.name} ({capability})" if target.name not in ("", capability) else capability

@@ -87,8 +87,13 @@ class Make:
         nvcc = Artifact(kind="conda", name="nvcc", version="12.1", file="n.conda", sha256=zero)
         wheel = Artifact(kind="pypi", name="numpy", version="2", file="n.whl", sha256=numpy * 64)
         values = {
-            **{"cuda": "12.1", "cudnn": "none", "gcc": "12", "python": "3.11"},
-            **{"defaults_for": zero, "source_inputs": zero, "source": SourceLock(tree=zero)},
+            "cuda": "12.1",
+            "cudnn": "none",
+            "gcc": "12",
+            "python": "3.11",
+            "defaults_for": zero,
+            "source_inputs": zero,
+            "source": SourceLock(tree=zero),
             "packages": PackagesLock(inputs=zero, wheels=(wheel,)),
             "toolchain": ToolchainLock(
                 inputs=zero, glibc="2.36", cuda_from="conda", gcc_from="conda", compilers=(nvcc,)
