@@ -89,10 +89,11 @@ rules:
   - why: Said outright, so that a toolkit in the base is neither missed nor picked up unasked.
     source: setup.py
     switches: {USE_CUDA: false, USE_CUDNN: false}
-  - why: The entry asks for CUDA.
-    source: setup.py
+  - why: The entry asks for CUDA. Left alone, cmake prefers an nvcc beside the C++ compiler.
+    source: setup.py; cmake's CMakeDetermineCompiler.cmake
     when: {toolkit: [conda, base, other]}
     switches: {USE_CUDA: true}
+    env: {CUDACXX: /opt/cuda/bin/nvcc}
   - why: The entry asks for cuDNN.
     source: setup.py
     when: {cudnn: true}
