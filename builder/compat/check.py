@@ -11,7 +11,7 @@ from builder.compat.rules.cuda import pair_findings, supply_findings
 from builder.compat.rules.cudnn import cudnn_findings
 from builder.compat.rules.gcc import gcc_findings
 from builder.compat.rules.python import python_findings
-from builder.compat.rules.settings import setting_problems
+from builder.compat.rules.settings import missing_cudnn, setting_problems
 from builder.model.entry import Entry
 
 __all__ = ["Problem", "check", "describe", "findings"]
@@ -31,7 +31,10 @@ def check(entry: Entry) -> tuple[Problem, ...]:
     entry = resolve(entry)
     c = combination_of(entry)
     problems = [_with_fix(entry, c, found) for found in findings(c)]
-    problems += [found for found in setting_problems(entry, c) if found.cause not in c.ignored]
+    settings = list(setting_problems(entry, c))
+    if all(problem.severity == "warning" for problem in problems):
+        settings += missing_cudnn(entry, c)
+    problems += [problem for problem in settings if problem.cause not in c.ignored]
     return tuple(sorted(problems, key=lambda problem: problem.severity != "error"))
 
 
@@ -79,11 +82,11 @@ def _wording(entry: Entry, c: Combination, found: Finding, changes: Changes) -> 
         fix += ", with that version's cuda_installer"
     if "arch" in changes and len(entry.arch) > 1:
         fix += "; no one toolchain serves the whole list"
-    if c.patched and found.severity == "warning" and found in _yielded(c):
-        return f"{fix}. If the patches see to it, add {overrule}."
+    if found in _yielded(c):
+        return f"{fix}; or rely on the patches, and add {overrule}."
     return f"{fix}."
 
 
 def _yielded(c: Combination) -> set[Finding]:
     """The warnings that would be refusals without the patches."""
-    return set(findings(c)) - set(findings(c._replace(patched=False)))
+    return set(findings(c)) - set(findings(c._replace(patched=False, known_fixes=False)))

@@ -41,11 +41,12 @@ class Combination(NamedTuple):
     official: bool = False
     """Whether an extension's torch is an official wheel."""
     wheel_cuda: str | None = None
-    wheel_python: str | None = None
-    """Both are read from a torch wheel that is given by its path."""
+    """Read from a torch wheel that is given by its path."""
     has_apt: bool = False
     has_installer: bool = False
     patched: bool = False
+    known_fixes: bool = False
+    skip_fixes: tuple[str, ...] = ()
     force_arch: bool = True
     torch_checks_gcc: bool = True
     off: frozenset[str] = frozenset()
@@ -86,10 +87,11 @@ def combination_of(entry: Entry) -> Combination:
         is_extension=not builds_torch,
         official=not builds_torch and wheel is None and entry.torch_build is None,
         wheel_cuda=(_recorded_cuda(wheel) or variant_cuda(entry.torch)) if wheel else None,
-        wheel_python=_tagged_python(wheel) if wheel else None,
         has_apt=bool(entry.apt),
         has_installer=entry.cuda_installer is not None,
         patched=builds_torch and (bool(entry.patches) or debian_patches),
+        known_fixes=entry.known_fixes,
+        skip_fixes=entry.skip_fixes,
         force_arch=entry.force_arch,
         torch_checks_gcc=not is_on(entry.env, "TORCH_DONT_CHECK_COMPILER_ABI"),
         off=switched_off(entry),
@@ -112,11 +114,6 @@ def switched_off(entry: Entry) -> frozenset[str]:
     if entry.profile == "lean" and not is_on(env, "USE_DISTRIBUTED"):
         off |= {"DISTRIBUTED", "NCCL"}
     return frozenset(off)
-
-
-def _tagged_python(wheel: Path) -> str | None:
-    match = re.search(r"-cp([0-9])([0-9]+)-(?!abi3)[^-]+-[^-]+\.whl$", wheel.name)
-    return f"{match[1]}.{match[2]}" if match else None
 
 
 @cache

@@ -4,7 +4,7 @@ import re
 
 from builder.compat.tables import table
 from builder.compat.toolkits import nearest_toolkit, toolkits
-from builder.compat.versions import older, within
+from builder.compat.versions import numbers, older, within
 from builder.errors import InputError
 from builder.model.arch import Arch
 
@@ -42,6 +42,12 @@ def last_branch(capability: Arch) -> tuple[str, str] | None:
         if within(capability.name, row["capability"]):
             return row["family"], row["driver"]
     return None
+
+
+def has_dropped(driver: str, capability: Arch) -> bool:
+    last = last_branch(capability)
+    # A branch's later releases can carry a slightly higher number, as 475 does on Windows.
+    return last is not None and numbers(driver)[0] > int(last[1]) + 5
 
 
 def first_branch(capability: Arch) -> str | None:

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
+from builder.compat.drivers import has_dropped
 from builder.compat.tables import document
 from builder.compat.toolkits import arch_of_sm
 from builder.errors import InputError
@@ -18,8 +19,12 @@ _CAPABILITY = re.compile(
 _BRANDS = re.compile(r"(nvidia|geforce|tesla|quadro|titan|jetson|rtx|gtx|gts|gt(?=[0-9]))")
 _GLUED = re.compile(r"(?<=[0-9])(ti|super|sxm|pcie|nvl|ada|bit)")
 _AMOUNTS = re.compile(r"\b[0-9]+ ?(?:gb|mb|gib|mib|w)\b")
+_LSPCI = re.compile(r"^.*controller[^:]*:|\(rev \w+\)|\[10de:\w+\]")
 _OTHER_MAKERS = {"amd", "radeon", "rx", "ati", "instinct", "intel", "arc", "iris", "apple"}
-_ASK_THE_CARD = "`nvidia-smi --query-gpu=name,compute_cap --format=csv` or deviceQuery shows it"
+_ASK_THE_CARD = (
+    "`nvidia-smi --query-gpu=compute_cap --format=csv` shows it from driver 510 on, "
+    "and the card's whole line from `lspci` also works as a name"
+)
 
 
 def _words(name: str) -> frozenset[str]:
@@ -40,16 +45,20 @@ def known_names() -> tuple[tuple[str, frozenset[str], Arch], ...]:
     )
 
 
-def capability_of(name: str) -> Arch:
-    """Takes a name ("1080ti", "Tesla V100-SXM2-16GB") or a capability ("6.1", "sm_61")."""
+def capability_of(name: str, driver: str | None = None) -> Arch:
+    """Takes a name ("1080ti", "Tesla V100-SXM2-16GB") or a capability ("6.1", "sm_61").
+
+    When a name covers two chips, a driver that has dropped one of them settles it.
+    """
     text = unicodedata.normalize("NFKC", name.replace("™", " ")).strip().lower()
     if match := _CAPABILITY.fullmatch(text):
         return arch_of_sm(match[3] or match[1] + match[2])
-    typed = _words(text)
+    typed = _words(_LSPCI.sub(" ", text))
     if typed & _OTHER_MAKERS:
         raise InputError(f"{name!r} is not an NVIDIA GPU.", "CUDA runs on NVIDIA GPUs only.")
-    matches = [(words, arch) for _, words, arch in known_names() if words <= typed]
-    best = sorted({arch for words, arch in matches if not any(words < o for o, _ in matches)})
+    best = _chips(typed)
+    if driver:
+        best = [arch for arch in best if not has_dropped(driver, arch)] or best
     if len(best) == 1:
         return best[0]
     if best:
@@ -63,6 +72,16 @@ def capability_of(name: str) -> Arch:
         f"{name!r} is not a GPU name that torchbuild knows.{_hint(typed)}",
         f"Give its compute capability instead, as in --gpu 6.1; {_ASK_THE_CARD}.",
     )
+
+
+def _chips(typed: frozenset[str]) -> list[Arch]:
+    """The capabilities that the most specific matching names agree on, or else all of theirs."""
+    matches: dict[frozenset[str], set[Arch]] = {}
+    for _, words, arch in known_names():
+        if words <= typed:
+            matches.setdefault(words, set()).add(arch)
+    best = [archs for words, archs in matches.items() if not any(words < o for o in matches)]
+    return sorted(set.intersection(*best) or set.union(*best)) if best else []
 
 
 def _hint(typed: frozenset[str]) -> str:

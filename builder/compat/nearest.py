@@ -182,7 +182,7 @@ def _gccs(c: Combination) -> list[str]:
 
 def _pythons(c: Combination) -> list[str]:
     span = nearest_release(c.torch).python
-    return [c.wheel_python] if c.wheel_python else _by_distance((span.low, span.high), c.python)
+    return _by_distance((span.low, span.high), c.python)
 
 
 def _cudnns(c: Combination) -> list[str]:

@@ -27,7 +27,6 @@ CAUSES = (
     "newer-than-data",
     "no-kernel-image",
     "no-official-wheel",
-    "python-mismatch",
     "python-too-new",
     "python-too-old",
     "unknown-check",

@@ -8,20 +8,35 @@ from builder.compat.combination import Combination, Finding, combination_of
 from builder.compat.official import wheels_of
 from builder.compat.releases import nearest_release
 from builder.compat.rules.arch import arch_findings
+from builder.compat.rules.conflicts import conflicts
 from builder.compat.rules.cuda import pair_findings, supply_findings
 from builder.compat.rules.cudnn import cudnn_findings
 from builder.compat.rules.gcc import gcc_findings
 from builder.compat.systems import CONDA, base_cudnn, gcc_versions
 from builder.compat.tables import table
-from builder.compat.toolkits import common_archs, nearest_toolkit, toolkits
+from builder.compat.toolkits import common_archs, nearest_toolkit, toolkit, toolkits
 from builder.compat.versions import numbers, series, within
 from builder.model.arch import Arch
 from builder.model.entry import NONE, Entry
 
 
-def resolve(entry: Entry) -> Entry:
-    """Fills `cuda`, `cudnn`, `gcc`, `python` and `arch`, and lists them in `defaulted`."""
+def resolve_all(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    """Resolves a matrix, in which each torch comes before its extensions."""
+    resolved: dict[str, Entry] = {}
+    for entry in entries:
+        resolved[entry.id] = resolve(entry, resolved.get(entry.torch_build or ""))
+    return tuple(resolved.values())
+
+
+def resolve(entry: Entry, torch: Entry | None = None) -> Entry:
+    """Fills `cuda`, `cudnn`, `gcc`, `python` and `arch`, and lists them in `defaulted`.
+
+    `torch` is the resolved entry that `{build: NAME}` names. Its toolchain is followed even when
+    the extension's own `arch` or `gcc` would favour another.
+    """
     c = combination_of(entry)
+    if torch is not None:
+        c = c._replace(cuda=c.cuda or torch.cuda or "", python=c.python or torch.python or "")
     c = c._replace(cuda=c.cuda or default_cuda(c))
     c = c._replace(arch=(c.arch or default_arch(c)) if c.uses_cuda else ())
     values = {
@@ -134,7 +149,7 @@ def _best_gcc(c: Combination) -> str:
 
 
 def default_python(c: Combination) -> str:
-    return c.wheel_python or nearest_release(c.torch).python_pick
+    return nearest_release(c.torch).python_pick
 
 
 def cudnn_picks(cuda: str) -> list[str]:
@@ -145,12 +160,18 @@ def cudnn_picks(cuda: str) -> list[str]:
 def default_cudnn(c: Combination) -> str:
     if not c.compiles_torch or not c.uses_cuda or "CUDNN" in c.off:
         return NONE
-    return base_cudnn(c.base) or _best_cudnn(_plain(c)._replace(arch=c.arch))
+    own = _plain(c)._replace(
+        arch=c.arch, patched=c.patched, known_fixes=c.known_fixes, skip_fixes=c.skip_fixes
+    )
+    return base_cudnn(c.base) or _best_cudnn(own)
 
 
 @cache
 def _best_cudnn(c: Combination) -> str:
     """`none` when no cuDNN serves both torch and the archs, which `check` then reports."""
-    picks = cudnn_picks(c.cuda)
-    fitting = [cudnn for cudnn in picks if not any(cudnn_findings(c._replace(cudnn=cudnn)))]
-    return fitting[0] if fitting else NONE
+    for cudnn in cudnn_picks(c.cuda):
+        trial = c._replace(cudnn=cudnn)
+        patched = {found for found in conflicts(trial, "cudnn") if found.severity == "warning"}
+        if not toolkit(c.cuda) or patched.issuperset(cudnn_findings(trial)):
+            return cudnn
+    return NONE

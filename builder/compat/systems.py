@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from builder.compat.tables import document, table
-from builder.compat.toolkits import debian_suite
+from builder.compat.toolkits import debian_suite, is_packaged, toolkit
 from builder.compat.versions import older, series, within
 
 CONDA = "conda"
@@ -53,10 +53,12 @@ def base_cudnn(base: str | None) -> str | None:
 
 @cache
 def gcc_system(base: str | None, cuda: str, has_apt: bool, has_installer: bool) -> str | None:
-    """Whose gcc a build uses. None for an image whose name does not tell."""
+    """Whose gcc a build uses. None for an image that is missing, or whose name does not tell."""
     if base is not None:
         name = "".join(_split(base)).rpartition("/")[2]
         return next((system for system in _gccs() if system != CONDA and system in name), None)
+    if toolkit(cuda) and not has_installer and not is_packaged(cuda):
+        return None
     suite = None if has_installer else debian_suite(cuda)
     return suite or (document("systems")["default_suite"] if has_apt else CONDA)
 

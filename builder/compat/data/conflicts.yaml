@@ -2,27 +2,33 @@ version: 1
 
 # Versions that do not go together when torch itself is compiled. A conflict holds when every
 # version that it names is in range. `switch` is a part of torch; turning it off avoids it.
-# `fixed_by` names the known fixes that, together, remove it.
+# `fixed_by` is the known fix that patches it, in the releases `fixed_in`.
 conflicts:
   - torch: -1.5
-    cuda: 11.0-
+    cuda: 11.0-11
+    fixed_by: cusparse-spmm
+    fixed_in: 1.4-1.5
     cause: cuda-api-removed
     why: it calls cusparseScsrmm2, which CUDA 11 removed
     source: pytorch/pytorch issue 40593
   - torch: 0.4-1.0
     cuda: 10.2-10.2
+    fixed_by: cusparse-name-clash
+    fixed_in: 0.4.1-1.0
     cause: cuda-too-new
     why: it defines cusparseGetErrorString, which cuSPARSE has had since CUDA 10.1.243
     source: spack/spack-packages, py_torch
   - torch: 1.6-1.9
     cuda: 11.4.1-11
+    fixed_by: thrust-host-vector
+    fixed_in: 1.6-1.9
     cause: cuda-too-new
     why: it uses thrust::host_vector without its header, which fails from CUDA 11.4.1
     source: pytorch/pytorch issue 68577
-  - torch: 1.6-1
+  - torch: -1
     cuda: 12.0-
     cause: cuda-api-removed
-    why: CUDA 12 removed interfaces that torch 1 uses
+    why: CUDA 12 removed interfaces that releases before 2.0 use
     source: pytorch/pytorch issue 91122
   - torch: 2.2-2.2 2.4-2.4
     cuda: 12.9-
@@ -42,7 +48,9 @@ conflicts:
     why: its copy of gloo does not compile
     source: spack/spack-packages, py_torch
   - torch: -1.5
-    cudnn: 8-
+    cudnn: 8-8
+    fixed_by: cudnn8-version
+    fixed_in: 1.4-1.5
     cause: cudnn-version
     why: it reads the version from cudnn.h, and cuDNN 8 moved it to cudnn_version.h
     source: pytorch/pytorch issue 41593

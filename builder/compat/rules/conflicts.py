@@ -26,11 +26,22 @@ def conflicts(c: Combination, field: str) -> Iterator[Finding]:
     for row in _rows(c.torch, field):
         if row.get("switch") in c.off:
             continue
-        if all(within(getattr(c, name), row[name]) for name in LABELS if name in row):
-            yield Finding(
-                c.source_severity(),
-                row["cause"],
-                field,
-                f"torch {c.torch} does not compile unpatched with "
-                f"{LABELS[field]} {getattr(c, field)}: {row['why']}.",
-            )
+        if not all(within(getattr(c, name), row[name]) for name in LABELS if name in row):
+            continue
+        message = (
+            f"torch {c.torch} does not compile unpatched with "
+            f"{LABELS[field]} {getattr(c, field)}: {row['why']}."
+        )
+        if _is_fixed(c, row):
+            message += f" The known fix {row['fixed_by']} patches that."
+            yield Finding("warning", row["cause"], field, message)
+        else:
+            yield Finding(c.source_severity(), row["cause"], field, message)
+
+
+def _is_fixed(c: Combination, row: dict[str, str]) -> bool:
+    return (
+        c.known_fixes
+        and within(c.torch, row.get("fixed_in", ""))
+        and row["fixed_by"] not in c.skip_fixes
+    )

@@ -24,7 +24,7 @@ def cudnn_findings(c: Combination) -> Iterator[Finding]:
 
 
 def made_for(cudnn: str, cuda: str) -> bool:
-    """False when no release of this cuDNN was made for the toolkit."""
+    """False when this cuDNN is known, and none of its releases was made for the toolkit."""
     rows = _rows(cudnn)
     return not rows or any(within(cuda, row["cuda"]) for row in rows)
 

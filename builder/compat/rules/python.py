@@ -5,18 +5,12 @@ from collections.abc import Iterator
 from builder.compat.combination import Combination, Finding
 from builder.compat.releases import is_known, is_newer_than_data, nearest_release
 from builder.compat.rules.conflicts import conflicts
-from builder.compat.versions import older, same, within
+from builder.compat.versions import older, within
 
 
 def python_findings(c: Combination) -> Iterator[Finding]:
     """Depends on `torch` and `python`."""
-    if not c.python:
-        return
-    if c.wheel_python:
-        if not same(c.python, c.wheel_python):
-            message = f"The torch wheel is for Python {c.wheel_python}, not {c.python}."
-            yield Finding("error", "python-mismatch", "python", message)
-    elif c.compiles_torch or c.official:
+    if c.python and (c.compiles_torch or c.official):
         yield from list(conflicts(c, "python")) or _release_range(c)
 
 

@@ -35,7 +35,12 @@ def setting_problems(entry: Entry, c: Combination) -> Iterator[Problem]:
         fix = "Use cuda: none for a CPU build, or remove that variable."
         yield _warning("built-without-cuda", "env", message, fix, cuda=NONE)
     yield from _nccl(entry, c)
-    if c.cudnn == NONE and "cudnn" in entry.defaulted and "CUDNN" not in c.off:
+
+
+def missing_cudnn(entry: Entry, c: Combination) -> Iterator[Problem]:
+    """A torch must not come out without cuDNN unannounced."""
+    wanted = c.compiles_torch and c.uses_cuda and "CUDNN" not in c.off
+    if wanted and c.cudnn == NONE and "cudnn" in entry.defaulted:
         message = (
             f"No cuDNN suits torch {c.torch}, CUDA {c.cuda} and these archs together, "
             "so torch is built without it and convolutions are slower."
@@ -44,25 +49,18 @@ def setting_problems(entry: Entry, c: Combination) -> Iterator[Problem]:
         yield _warning("cudnn-not-found", "cudnn", message, fix, cudnn=NONE)
 
 
-def nccl_trouble(c: Combination) -> str | None:
-    """Why torch's own copy of NCCL may not compile."""
-    if older(c.cuda, "9.0"):
-        return f"With CUDA {c.cuda}, torch's copy of NCCL can fail to link (nvlink fatal)."
-    if c.arch and min(c.arch) < Arch(3, 5) and not older(c.torch, "1.7"):
-        return f"The NCCL inside torch {c.torch} does not compile for arch {min(c.arch).name}."
-    return None
-
-
 def _nccl(entry: Entry, c: Combination) -> Iterator[Problem]:
-    old_spelling = older(c.torch, "1.1")
     if {"NCCL", "DISTRIBUTED"} & c.off or is_on(entry.env, "USE_SYSTEM_NCCL"):
         return
-    if message := nccl_trouble(c):
-        name, value = ("NO_DISTRIBUTED", "1") if old_spelling else ("USE_NCCL", "0")
-        fix = f"Use env: {{{name}: {value}}}; only training on several GPUs needs NCCL."
-        if old_spelling and older(c.cuda, "9.0"):
-            fix = f"Use CUDA 9.0 or newer if the driver allows it, or env: {{{name}: {value}}}."
+    if older(c.cuda, "9.0"):
+        name, value = ("NO_DISTRIBUTED", "1") if older(c.torch, "1.1") else ("USE_NCCL", "0")
+        message = f"With CUDA {c.cuda}, torch's copy of NCCL can fail to link (nvlink fatal)."
+        fix = f"Use env: {{{name}: {value}}}, or a newer CUDA if the GPU and the driver allow it."
         yield _warning("nccl-build", "cuda", message, fix, env={name: value})
+    elif is_on(entry.env, "USE_NCCL") and min(c.arch) < Arch(3, 5):
+        message = f"NCCL uses instructions that arch {min(c.arch).name} lacks."
+        fix = "Use env: {USE_NCCL: 0}; only training on several GPUs needs NCCL."
+        yield _warning("nccl-build", "env", message, fix, env={"USE_NCCL": "0"})
 
 
 def _unknown_checks(entry: Entry) -> Iterator[Problem]:

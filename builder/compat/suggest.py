@@ -1,0 +1,124 @@
+"""From GPUs and a driver to the newest official wheel, and the newest build, that serve them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from builder.compat.check import findings
+from builder.compat.combination import Combination
+from builder.compat.drivers import newest_cuda, runs_cuda
+from builder.compat.gpus import has_machine_code, has_ptx
+from builder.compat.official import OfficialWheel, all_wheels, wheels_of
+from builder.compat.releases import releases
+from builder.compat.resolve import default_cudnn, default_gcc, default_python
+from builder.compat.systems import base_images
+from builder.compat.tables import document
+from builder.compat.toolkits import is_packaged, toolkits
+from builder.compat.versions import numbers, older
+from builder.model.arch import Arch
+from builder.model.entry import NONE
+
+Build = dict[str, Any]
+"""One item of a matrix file's `builds`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    """The GPUs that one wheel has to serve, and the driver that they run under."""
+
+    archs: tuple[Arch, ...]
+    driver: str | None = None
+
+    def runs(self, cuda: str) -> bool:
+        return self.driver is None or runs_cuda(self.driver, cuda)
+
+    def fully_supports(self, cuda: str) -> bool:
+        return self.driver is None or not older(newest_cuda(self.driver) or "0", cuda)
+
+    def is_served_by(self, archs: Sequence[Arch], cuda: str) -> bool:
+        """PTX counts only for a GPU that is newer than every known toolkit."""
+        newest = max(next(reversed(toolkits().values())).targets)
+        return self.runs(cuda) and all(
+            has_machine_code(archs, gpu) or (gpu > newest and has_ptx(archs, gpu))
+            for gpu in self.archs
+        )
+
+
+def newest_official(target: Target, *, windows: bool = False) -> OfficialWheel | None:
+    since = document("official")["windows"]["since"] if windows else "0"
+    serving = (
+        wheel
+        for wheel in all_wheels()
+        if not older(wheel.torch, since) and target.is_served_by(wheel.archs, wheel.cuda)
+    )
+    return max(
+        serving, key=lambda w: (numbers(w.torch), w.is_default, numbers(w.cuda)), default=None
+    )
+
+
+def torch_build(target: Target) -> Build | None:
+    """The newest torch that `check` passes without a warning."""
+    for release in reversed(releases().values()):
+        if c := _toolchain(Combination(torch=release.last), target):
+            build = {"name": "torch", "torch": c.torch, **_fields(c)}
+            if c.cudnn == NONE:
+                build["cudnn"] = NONE
+            if older(c.cuda, "9.0"):
+                build["profile"] = "lean"
+            return build
+    return None
+
+
+def extension_build(
+    target: Target, name: str, package: str, torch: str, python: str | None
+) -> Build | None:
+    """Against an official wheel, which has to serve the GPUs itself."""
+    c = Combination(
+        torch=torch, python=python or "", compiles_torch=False, is_extension=True, official=True
+    )
+    is_release = re.fullmatch(r"[0-9.]+(\+cu[0-9]+)?", torch)
+    if not is_release or not c.torch_cuda or not target.runs(c.torch_cuda):
+        return None
+    chosen = _toolchain(c, target)
+    return {"name": name, "package": package, "torch": torch, **_fields(chosen)} if chosen else None
+
+
+def _toolchain(c: Combination, target: Target) -> Combination | None:
+    """Prefers a toolkit that needs no image, then torch's own, then one the driver knows well."""
+    official = {wheel.cuda for wheel in wheels_of(c.torch)}
+
+    def rank(cuda: str) -> tuple[object, ...]:
+        major, minor = numbers(cuda)
+        known = target.fully_supports(cuda)
+        order = (-major, -minor if known else minor)
+        if c.torch_cuda:
+            return (not is_packaged(cuda), abs(float(cuda) - float(c.torch_cuda)))
+        return (not is_packaged(cuda), cuda not in official, not known, order)
+
+    for cuda in sorted(filter(target.runs, toolkits()), key=rank):
+        base = None if is_packaged(cuda) else next(iter(base_images(cuda)), None)
+        trial = c._replace(cuda=cuda, base=base, arch=target.archs)
+        if not _passes(trial):
+            continue
+        trial = trial._replace(gcc=default_gcc(trial), python=c.python or default_python(trial))
+        for cudnn in (default_cudnn(trial), NONE):
+            if _passes(trial._replace(cudnn=cudnn)):
+                return trial._replace(cudnn=cudnn)
+    return None
+
+
+def _passes(c: Combination) -> bool:
+    """An extension may use another minor CUDA than its torch, which can be newer than the data."""
+    harmless = ("cuda-mismatch", "newer-than-data")
+    return all(found.severity == "warning" and found.cause in harmless for found in findings(c))
+
+
+def _fields(c: Combination) -> Build:
+    return {
+        **({"base": c.base} if c.base else {}),
+        "cuda": c.cuda,
+        "gcc": c.gcc,
+        "python": c.python,
+        "arch": [arch.name for arch in c.arch],
+    }

@@ -1,0 +1,35 @@
+"""What `doctor` found, a line at a time."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from builder.model.value import Value
+
+
+class Observation(Value):
+    """`error` means that no build can run; a `warning` does not stop one."""
+
+    topic: str
+    status: Literal["ok", "note", "warning", "error"]
+    text: str
+    fix: str = ""
+
+
+def ok(topic: str, text: str) -> Observation:
+    return Observation(topic=topic, status="ok", text=text)
+
+
+def note(topic: str, text: str, fix: str = "") -> Observation:
+    return Observation(topic=topic, status="note", text=text, fix=fix)
+
+
+def warning(topic: str, text: str, fix: str) -> Observation:
+    return Observation(topic=topic, status="warning", text=text, fix=fix)
+
+
+def render(observations: Iterable[Observation]) -> str:
+    lines = []
+    for seen in observations:
+        lines.append(f"{seen.status:<8} {seen.topic:<12} {seen.text}")
+        lines += [f"{'':<22}{line.strip()}" for line in seen.fix.splitlines()]
+    return "\n".join(lines)

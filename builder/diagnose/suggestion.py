@@ -1,0 +1,184 @@
+"""Answers `suggest`: gathers the GPUs, the driver and the installed torch, and explains limits."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from packaging.requirements import Requirement
+
+from builder.compat import drivers
+from builder.compat.gpus import capability_of
+from builder.compat.official import OfficialWheel, default_cuda, install_line
+from builder.compat.releases import nearest_release
+from builder.compat.suggest import Build, Target, extension_build, newest_official, torch_build
+from builder.compat.tables import document
+from builder.compat.versions import older, series
+from builder.diagnose.machine import installed_torch, query_gpus
+from builder.diagnose.suggestion_notes import find_obstacles, remarks, target_for
+from builder.errors import InputError
+from builder.matrix import values, versions
+from builder.model.arch import Arch
+from builder.model.value import Value
+
+
+class Gpu(Value):
+    name: str
+    compute_capability: str
+
+
+class Prebuilt(Value):
+    torch: str
+    cuda: str
+    python: str
+    install: str
+
+
+class Suggestion(Value):
+    version: int = 1
+    compute_capability: str
+    """The lowest, when there are several GPUs."""
+    gpus: tuple[Gpu, ...]
+    driver: str | None
+    official: Prebuilt | None
+    community: Prebuilt | None
+    """A Windows package from a third party, where there is no official one."""
+    build: dict[str, Any] | None
+    builds: tuple[dict[str, Any], ...]
+    """`build`, and then an extension that needs it."""
+    notes: tuple[str, ...]
+
+
+def suggest(
+    names: Sequence[str],
+    driver: str | None = None,
+    *,
+    package: str | None = None,
+    torch: str | None = None,
+    python: str | None = None,
+    windows: bool = False,
+) -> Suggestion:
+    """`package` asks for an extension, against `torch` or else against the one in `python`."""
+    package, torch = _read_request(package, torch, python)
+    gpus, driver = _read_gpus(names, None if driver is None else drivers.parse_driver(driver))
+    archs = tuple(sorted({Arch.parse(gpu.compute_capability) for gpu in gpus}))
+    target, notes = target_for(archs, driver)
+    obstacles = list(find_obstacles(target))
+    wheel = None if obstacles else newest_official(target, windows=windows)
+    builds: list[Build] = []
+    if package and not obstacles:
+        builds = _extension(target, package, torch, python, notes)
+    elif not obstacles:
+        builds = list(filter(None, [torch_build(target)]))
+    notes += obstacles or remarks(target, wheel, builds)
+    community = _community(archs, notes, windows=windows)
+    if windows:
+        notes.append(
+            "torchbuild builds Linux wheels: they serve WSL 2 and Linux, not Windows itself. "
+            "The official wheel is chosen by its Linux arch list, and Windows's can differ."
+        )
+    return Suggestion(
+        compute_capability=archs[0].name,
+        gpus=gpus,
+        driver=driver,
+        official=_prebuilt(wheel, windows=windows) if wheel else None,
+        community=community,
+        build=builds[0] if builds else None,
+        builds=tuple(builds),
+        notes=tuple(notes),
+    )
+
+
+def _read_request(
+    package: str | None, torch: str | None, python: str | None
+) -> tuple[str | None, str | None]:
+    package = None if package is None else values.package(package)
+    if package and Requirement(package).name != "torch":
+        return package, None if torch is None else versions.torch_version(torch)
+    if torch is not None or python is not None:
+        raise InputError(
+            "--torch and --python name the torch that an extension is built against.",
+            "Name the extension too, as in --package torch-scatter.",
+        )
+    return None, None
+
+
+def _read_gpus(names: Sequence[str], driver: str | None) -> tuple[tuple[Gpu, ...], str | None]:
+    """This machine's driver counts only for this machine's GPUs."""
+    if names:
+        typed = [part.strip() for name in names for part in re.split("[,;]", name) if part.strip()]
+        found = [(name, capability_of(name, driver)) for name in typed or names]
+    else:
+        local, why_none = query_gpus()
+        if not local:
+            raise InputError(
+                f"No GPU was named, and none was found here: {why_none}.",
+                'Name it, as in --gpu "GTX 1080 Ti" or --gpu 6.1.',
+            )
+        found = [(gpu.name, gpu.capability or capability_of(gpu.name)) for gpu in local]
+        driver = driver or local[0].driver
+    gpus = (
+        Gpu(name=name, compute_capability=f"{arch.major}.{arch.minor}")
+        for name, arch in dict.fromkeys(found)
+    )
+    return tuple(gpus), driver
+
+
+def _prebuilt(wheel: OfficialWheel, *, windows: bool) -> Prebuilt:
+    release = nearest_release(wheel.torch)
+    install = install_line(wheel, windows=windows)
+    pythons = f"{release.python.low} to {release.python.high}"
+    python = release.python_pick if install.endswith(".whl") else pythons
+    return Prebuilt(torch=wheel.torch, cuda=wheel.cuda, python=python, install=install)
+
+
+def _community(archs: tuple[Arch, ...], notes: list[str], *, windows: bool) -> Prebuilt | None:
+    known = document("official")["windows"]["community"]
+    if archs[0].name != known["capability"]:
+        return None
+    notes.append(
+        f"On Windows the last prebuilt torch for {archs[0]} is {known['torch']}, a community build "
+        f"for Python {known['python']} and CUDA {known['cuda']}. {known['file']} is linked from "
+        f"{known['where']}; `conda install --offline FILE` installs it."
+    )
+    install = f"conda install --offline {known['file']}"
+    fields = {name: known[name] for name in ("torch", "cuda", "python")}
+    return Prebuilt(**fields, install=install) if windows else None
+
+
+def _extension(
+    target: Target, package: str, torch: str | None, python: str | None, notes: list[str]
+) -> list[Build]:
+    """Against the wanted torch; failing that, an official one; failing that, one built here."""
+    name = Requirement(package).name[:48]
+    version = None
+    if torch is None:
+        torch, version = _installed(python)
+    if torch is None:
+        notes.append("No official torch with CUDA is installed; --python names another Python.")
+    elif build := extension_build(target, name, package, torch, version):
+        return [build]
+    else:
+        notes.append(f"torch {torch} is not an official wheel that serves this GPU and driver.")
+    wheel = newest_official(target)
+    # Before 1.4, torch's extension builder takes no arch list.
+    if wheel and not older(wheel.torch, "1.4"):
+        for choice in (version, None):
+            if build := extension_build(target, name, package, wheel.spelling, choice):
+                notes.append(f"The build is against torch {wheel.spelling}: install that first.")
+                return [build]
+    if own := torch_build(target):
+        return [own, {"name": name, "package": package, "torch": {"build": own["name"]}}]
+    return []
+
+
+def _installed(python: str | None) -> tuple[str | None, str | None]:
+    """The installed torch as `torch:` spells it, and its Python's version."""
+    found = installed_torch(python)
+    if found is None or not found.cuda:
+        return None, found.python if found else None
+    release = found.version.partition("+")[0]
+    if not re.fullmatch(r"[0-9]+\.[0-9]+\.[0-9]+", release):
+        return found.version, found.python
+    cuda = series(found.cuda)
+    variant = "" if cuda == default_cuda(release) else "+cu" + cuda.replace(".", "")
+    return release + variant, found.python
