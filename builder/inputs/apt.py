@@ -11,13 +11,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import quote, urlsplit
 
 from builder.errors import InputError, NetworkError, UnavailableError
 from builder.inputs import apt_settings
 from builder.inputs.connection import ca_file
 from builder.inputs.faults import PassingError, retried
-from builder.inputs.mirrors import Mirror, login_of, scrub, without_login
+from builder.inputs.mirrors import Mirror, scrub
 from builder.inputs.store import Store, is_fresh
 from builder.model.events import Note
 from builder.model.value import digest
@@ -78,12 +77,9 @@ def _configure(folder: Path, state: Path, mirror: Mirror, kind: str, suite: str)
     keyring = shutil.copyfile(_keyring(), folder / f"keyring{_keyring().suffix}")
     # A snapshot's Release file has expired by its nature.
     expiry = " check-valid-until=no" if mirror.snapshot else ""
-    url = without_login(mirror.url)
+    # apt decodes the line once, and then the login once more.
+    url = mirror.url.replace("%", "%25")
     line = f"{kind} [arch=amd64 signed-by={keyring}{expiry}] {url} {suite} {COMPONENTS}\n"
-    if login := login_of(urlsplit(mirror.url)):
-        user, password = (quote(part, safe="") for part in login)
-        server = "://".join(urlsplit(url)[:2])
-        (folder / "auth.conf").write_text(f"machine {server} login {user} password {password}\n")
     (folder / "sources.list").write_text(line, "utf-8")
     # apt builds its cache anew, which takes a second, when the sources look newer than it.
     for path in (folder / "sources.list", folder / "empty"):
@@ -97,7 +93,6 @@ def _configure(folder: Path, state: Path, mirror: Mirror, kind: str, suite: str)
             f"Dir::Etc::{key}parts": folder / "empty"
             for key in ("", "source", "preferences", "trusted")
         },
-        "Dir::Etc::netrc": folder / "auth.conf",
         "Dir::Etc::sourcelist": folder / "sources.list",
         "Dir::State": state,
         "Dir::State::status": os.devnull,
@@ -126,8 +121,11 @@ def _update(apt: Apt, what: str) -> None:
     text = scrub(answer.stderr, [apt.mirror])
     if "No space left" in text:
         raise OSError(errno.ENOSPC, "No space left on device")
-    reason = next((line[3:] for line in text.splitlines() if line[:2] in ("E:", "W:")), text)
-    if _UNSIGNED.search(text):
+    reason = next((line[3:] for line in text.splitlines() if line.startswith("E: ")), text.strip())
+    if re.search(r"\b40[137]  ", reason):
+        fix = "Check the login in that address, in apt's auth.conf or in the proxy setting."
+        raise NetworkError(f"{what} was refused by {apt.mirror.label}: {reason}", fix)
+    if _UNSIGNED.search(text) and not _PASSING.search(reason):
         raise NetworkError(
             f"{what} on {apt.mirror.label} is refused, as Debian's keys do not sign it: {reason}",
             "Update debian-archive-keyring, or name a keyring in TORCHBUILD_DEBIAN_KEYRING.",

@@ -55,8 +55,8 @@ def _opened(address: Address, method: str, headers: dict[str, str]) -> Iterator[
 
 
 @contextmanager
-def _body(address: Address, start: int) -> Iterator[tuple[int, int, Iterator[bytes]]]:
-    """The offset that the server chose to start at, the file's size or 0, and the bytes."""
+def _body(address: Address, start: int) -> Iterator[tuple[int, int | None, Iterator[bytes]]]:
+    """The offset that the server chose to start at, the file's size if known, and the bytes."""
     if path := address.path:
         if not path.is_file():
             raise MissingFileError(f"{address.name} is not in {address.mirror.label}.")
@@ -71,7 +71,7 @@ def _body(address: Address, start: int) -> Iterator[tuple[int, int, Iterator[byt
             check_status(response, address.mirror, address.name)
             offset = start if response.status_code == 206 else 0
             length = response.headers.get("content-length", "")
-            yield offset, offset + int(length) if length.isdecimal() else 0, response.iter_raw()
+            yield offset, offset + int(length) if length.isdecimal() else None, response.iter_raw()
             return
     with _body(address, 0) as whole:
         yield whole
@@ -102,8 +102,8 @@ def download(
                 file.write(chunk)
                 if size and file.tell() > size:
                     break
-                advance(file.tell(), size or total)
-        if not total and _length(partial) < size:
+                advance(file.tell(), size or total or 0)
+        if total is None and _length(partial) < size:
             raise PassingError("the transfer was cut")
         return offset
 

@@ -48,7 +48,7 @@ def choose_served(
         return solution
     raise MissingFileError(
         f"{_lacking(gone)}, and nothing else fits.",
-        f"Choose another version, or name a mirror that has it in TORCHBUILD_{kind.upper()}_MIRROR.",
+        f"Choose another version, or name a mirror with it in TORCHBUILD_{kind.upper()}_MIRROR.",
     )
 
 

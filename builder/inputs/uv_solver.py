@@ -16,6 +16,7 @@ from builder.inputs.download import Address
 from builder.inputs.mirrors import scrub
 from builder.inputs.pypi_settings import Settings, uv_program
 from builder.inputs.served import UnservedError
+from builder.inputs.simple_index import list_files
 from builder.inputs.store import Store
 
 # The manylinux levels that uv accepts as a platform.
@@ -57,6 +58,13 @@ def _environment(settings: Settings) -> dict[str, str]:
         **dict.fromkeys(("https_proxy", "HTTPS_PROXY"), route.https_proxy),
     }
     return env | {key: value for key, value in values.items() if value}
+
+
+def _check_access(store: Store, settings: Settings, stderr: str) -> None:
+    """uv says that a project does not exist when an index refuses the login."""
+    if absent := re.search(r"([\w.-]+)(?:\[\S+\])? was not found in the package registry", stderr):
+        for index in settings.indexes:
+            list_files(index, absent[1], store.notify)
 
 
 def _failure(stderr: str, settings: Settings, python: str) -> Exception:
@@ -118,6 +126,7 @@ def compile_requirements(
             errors="replace",
         )
         if answer.returncode:
+            _check_access(store, settings, answer.stderr)
             raise _failure(answer.stderr, settings, python)
         packages: list[dict[str, Any]] = tomllib.loads(answer.stdout).get("packages", [])
         for package in packages:

@@ -1,0 +1,154 @@
+import base64
+import hashlib
+import io
+import json
+import zipfile
+from urllib.parse import quote
+
+import pytest
+
+from builder.errors import InputError, NetworkError
+from builder.inputs import pypi
+from builder.inputs.store import Store
+
+ANY = "py3-none-any.whl"
+
+
+def wheel(file, *requires):
+    name, version = file.split("-")[:2]
+    lines = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
+    lines += [f"Requires-Dist: {requirement}" for requirement in requires]
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr(f"{name}-{version}.dist-info/METADATA", "\n".join(lines) + "\n")
+        archive.writestr(f"{name}-{version}.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+        archive.writestr(f"{name}-{version}.dist-info/RECORD", "")
+    return data.getvalue()
+
+
+def publish(site, file, *requires, under="", hashed=True, extra=""):
+    body = site.files[f"/files/{file}"] = wheel(file, *requires)
+    fragment = f"#sha256={hashlib.sha256(body).hexdigest()}" if hashed else ""
+    page = f"{under}/{file.split('-')[0]}/"
+    link = f'<a href="/files/{quote(file)}{fragment}" {extra}>{file}</a>'
+    site.files[page] = site.files.get(page, b"") + link.encode()
+
+
+def resolved(store, *requirements, python="3.9", glibc="2.36", local=()):
+    artifacts = pypi.resolve(store, requirements, python, glibc, local)
+    assert all(path.exists() for path in store.fetch_all(artifacts))
+    return [artifact.file for artifact in artifacts]
+
+
+def test_wheels_fit_the_container_and_not_this_machine(site, store):
+    for tag in ("win_amd64", "manylinux2014_x86_64", "manylinux_2_28_x86_64"):
+        publish(site, f"lib-1.0-cp39-cp39-{tag}.whl", "absent; sys_platform == 'win32'")
+    publish(site, "lib-1.0-cp37-cp37m-manylinux1_x86_64.whl")
+    assert resolved(store, "lib") == ["lib-1.0-cp39-cp39-manylinux_2_28_x86_64.whl"]
+    assert resolved(store, "lib", glibc="2.27") == ["lib-1.0-cp39-cp39-manylinux2014_x86_64.whl"]
+    assert resolved(store, "lib", python="3.7") == ["lib-1.0-cp37-cp37m-manylinux1_x86_64.whl"]
+    with pytest.raises(InputError, match=r"Python 3\.12"):
+        resolved(store, "lib", python="3.12")
+
+
+def test_a_python_version_stands_for_its_newest_release(site, store):
+    publish(site, f"lib-1.0-{ANY}", extra='data-requires-python="&gt;=3.9.2"')
+    assert resolved(store, "lib") == [f"lib-1.0-{ANY}"]
+
+
+def test_triton_comes_only_when_asked_for(site, store):
+    publish(site, f"torch-2.1.0-{ANY}", "triton")
+    publish(site, f"triton-2.1.0-{ANY}")
+    assert resolved(store, "torch") == [f"torch-2.1.0-{ANY}"]
+    assert f"triton-2.1.0-{ANY}" in resolved(store, "torch", "triton")
+
+
+def test_a_plain_torch_version_is_never_a_variant(site, store):
+    publish(site, f"torch-2.1.0-{ANY}")
+    publish(site, f"torch-2.1.0+cpu-{ANY}")
+    assert resolved(store, "torch==2.1.0") == [f"torch-2.1.0-{ANY}"]
+    assert resolved(store, "torch==2.1.0+cpu") == [f"torch-2.1.0+cpu-{ANY}"]
+
+
+def test_only_torch_comes_from_a_variants_index(site, new_site, store, monkeypatch):
+    official = new_site()
+    monkeypatch.setenv("TORCHBUILD_TORCH_MIRROR", official.url)
+    publish(official, f"torch-2.7.1+cu118-{ANY}", "lib", under="/cu118")
+    publish(official, f"lib-9.0-{ANY}", under="/cu118")
+    publish(site, f"lib-1.0-{ANY}")
+    assert resolved(store, "torch==2.7.1+cu118") == [f"lib-1.0-{ANY}", f"torch-2.7.1+cu118-{ANY}"]
+    with pytest.raises(InputError, match="cu999"):
+        resolved(store, "torch==2.7.1+cu999")
+
+
+def test_a_local_wheel_brings_its_dependencies(site, store, tmp_path):
+    file = tmp_path / "torch-1.13.1+cu118-cp39-cp39-linux_x86_64.whl"
+    file.write_bytes(wheel(file.name, "lib<2", "triton"))
+    publish(site, f"lib-1.0-{ANY}")
+    publish(site, f"lib-2.0-{ANY}")
+    assert resolved(store, "torch==1.13.1", local=[file]) == [f"lib-1.0-{ANY}", file.name]
+    assert pypi.resolve(store, [], "3.9", "2.36", [file])[1].kind == "local"
+    with pytest.raises(InputError, match=r"cannot be installed on .* Python 3\.10"):
+        resolved(store, python="3.10", local=[file])
+    file.write_bytes(b"PK")
+    with pytest.raises(InputError, match="not a readable wheel"):
+        resolved(store, local=[file])
+
+
+def test_indexes_without_hashes(site, store, tmp_path, monkeypatch):
+    publish(site, f"lib-1.0-{ANY}", "near", hashed=False)
+    (tmp_path / "wheels").mkdir()
+    (tmp_path / "wheels" / f"near-1.0-{ANY}").write_bytes(wheel(f"near-1.0-{ANY}"))
+    monkeypatch.delenv("TORCHBUILD_PYPI_MIRROR")
+    monkeypatch.setenv("PIP_INDEX_URL", site.url)
+    monkeypatch.setenv("PIP_FIND_LINKS", "wheels absent")
+    artifacts = pypi.resolve(store, ["lib"], "3.9", "2.36")
+    paths = Store(tmp_path / "another").fetch_all(artifacts)
+    assert [path.name for path in paths] == [f"lib-1.0-{ANY}", f"near-1.0-{ANY}"]
+
+
+def test_a_listed_wheel_that_is_gone_is_avoided_aloud(site, store, events):
+    publish(site, f"lib-1.0-{ANY}")
+    publish(site, f"lib-2.0-{ANY}")
+    del site.files[f"/files/lib-2.0-{ANY}"]
+    assert resolved(store, "lib") == [f"lib-1.0-{ANY}"]
+    assert f"lib-2.0-{ANY}" in events[0].text
+    with pytest.raises(NetworkError, match=f"lib-2.0-{ANY}"):
+        resolved(store, "lib==2.0")
+
+
+def test_a_login_is_used_and_never_shown(site, store, monkeypatch):
+    publish(site, f"lib-1.0-{ANY}")
+    site.login = "Basic " + base64.b64encode(b"me:s3cret").decode()
+    monkeypatch.setenv("TORCHBUILD_PYPI_MIRROR", site.url.replace("//", "//me:s3cret-old@"))
+    with pytest.raises(NetworkError) as caught:
+        resolved(store, "lib")
+    assert "s3cret" not in str(caught.value)
+    monkeypatch.setenv("TORCHBUILD_PYPI_MIRROR", site.url.replace("//", "//me:s3cret@"))
+    assert resolved(store, "lib") == [f"lib-1.0-{ANY}"]
+    stored = [file for file in store.root.rglob("*") if file.is_file()]
+    assert not [file for file in stored if b"s3cret" in file.read_bytes()]
+
+
+@pytest.mark.parametrize(
+    "text", ["--index-url x", "lib\n-r x", "lib @ file:///x.whl", "lib; os_name == 'a\n-r x'"]
+)
+def test_a_requirement_cannot_be_an_option_or_an_address(site, store, text):
+    with pytest.raises(InputError):
+        resolved(store, text)
+    assert not site.requests
+
+
+def test_the_newest_sdist_that_is_not_yanked(site, store):
+    files = [
+        {"url": f"/files/My_Ext-{version}.tar.gz", "hashes": {}, "yanked": version == "1.11"}
+        for version in ("1.9", "1.10", "1.11", "2.0rc1")
+    ]
+    site.files |= {file["url"]: b"source" for file in files}
+    site.files["/my-ext/"] = json.dumps({"files": files}).encode()
+    assert pypi.find_sdist(store, "my.ext").version == "1.10"
+    assert store.fetch(pypi.find_sdist(store, "my-ext==1.11")).read_bytes() == b"source"
+    with pytest.raises(InputError, match=r"newest are 1\.9, 1\.10"):
+        pypi.find_sdist(store, "my-ext==3")
+    site.files["/my-ext/"] = b"{broken"
+    with pytest.raises(NetworkError, match="simple API"):
+        pypi.find_sdist(store, "my-ext")
