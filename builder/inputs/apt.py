@@ -11,12 +11,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
+from urllib.request import getproxies_environment
 
 from builder.errors import InputError, NetworkError, UnavailableError
 from builder.inputs import apt_settings
-from builder.inputs.connection import ca_file
+from builder.inputs.connection import ca_file, login_for
 from builder.inputs.faults import PassingError, retried
-from builder.inputs.mirrors import Mirror, scrub
+from builder.inputs.mirrors import Mirror, scrub, with_login
 from builder.inputs.store import Store, is_fresh
 from builder.model.events import Note
 from builder.model.value import digest
@@ -39,13 +41,15 @@ class Apt:
     mirror: Mirror
 
     def run(self, *command: str) -> subprocess.CompletedProcess[str]:
+        # apt reads these in lower case only.
+        proxies = {f"{scheme}_proxy": url for scheme, url in getproxies_environment().items()}
         return subprocess.run(
             command,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            env=os.environ | {"APT_CONFIG": str(self.config), "LC_ALL": "C"},
+            env=os.environ | proxies | {"APT_CONFIG": str(self.config), "LC_ALL": "C"},
         )
 
 
@@ -77,6 +81,8 @@ def _configure(folder: Path, state: Path, mirror: Mirror, kind: str, suite: str)
     keyring = shutil.copyfile(_keyring(), folder / f"keyring{_keyring().suffix}")
     # A snapshot's Release file has expired by its nature.
     expiry = " check-valid-until=no" if mirror.snapshot else ""
+    if login := login_for(mirror, urlsplit(mirror.url)):
+        mirror = with_login(mirror, *login)
     # apt decodes the line once, and then the login once more.
     url = mirror.url.replace("%", "%25")
     line = f"{kind} [arch=amd64 signed-by={keyring}{expiry}] {url} {suite} {COMPONENTS}\n"

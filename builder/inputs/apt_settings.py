@@ -20,7 +20,6 @@ KEYRINGS = (
 TOOL_DEFAULTS = (
     (Path("/usr/share/python-apt/templates/Debian.info"), r"^BaseURI: *(http\S+/debian)/?$"),
     (Path("/usr/sbin/debootstrap"), r'^DEF_MIRROR="(http[^"$]+)"'),
-    (Path("/usr/share/debootstrap/functions"), r'DEF_MIRROR="(http[^"$]+)"'),
 )
 _DEBIAN_SUITE = r"buster|bullseye|bookworm|trixie|forky|duke|sid|testing|(old|un)*stable"
 

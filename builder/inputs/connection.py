@@ -62,7 +62,7 @@ def _proxy(route: Route, parts: SplitResult) -> str:
     return proxy if not proxy or "://" in proxy else f"http://{proxy}"
 
 
-def _login(mirror: Mirror, parts: SplitResult) -> tuple[str, str] | None:
+def login_for(mirror: Mirror, parts: SplitResult) -> tuple[str, str] | None:
     """A mirror's login goes to its own server only, wherever its pages and redirects point."""
     home = urlsplit(mirror.url)
     same = (home.hostname, home.port) == (parts.hostname, parts.port)
@@ -83,7 +83,7 @@ def _send(mirror: Mirror, method: str, url: str, headers: dict[str, str]) -> htt
     tls = _tls(ca_file(route), route.client_cert, route.client_key, verify)
     client = _client(tls, _proxy(route, parts))
     request = client.build_request(method, without_login(url), headers=headers)
-    return client.send(request, stream=True, auth=_login(mirror, parts))
+    return client.send(request, stream=True, auth=login_for(mirror, parts))
 
 
 @contextmanager

@@ -172,9 +172,9 @@ def variant_index(variant: str, route: Route) -> Index:
     """PyTorch's own index for a variant such as `cu118`."""
     if chosen := from_variable("TORCHBUILD_TORCH_MIRROR", route):
         return Index(Mirror(chosen[0].at(variant), chosen[0].label, route))
-    from builder.compat import official
+    from builder.compat.official import variant_index as official_index
 
-    return Index(Mirror(official.variant_index(variant), f"PyTorch's {variant} index", route))
+    return Index(Mirror(official_index(variant), f"PyTorch's {variant} index", route))
 
 
 def download_indexes(variant: str) -> Iterator[Index]:

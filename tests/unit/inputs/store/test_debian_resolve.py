@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import tempfile
 from email.utils import formatdate
+from pathlib import Path
 
 import pytest
 
@@ -164,3 +165,14 @@ def test_a_machine_without_apt_is_told_where_to_lock(store, monkeypatch):
     assert not debian.can_bootstrap()
     with pytest.raises(UnavailableError, match="on Debian or Ubuntu"):
         debian.resolve_root(store, "test")
+
+
+def test_apt_gets_the_proxy_and_login_that_downloads_get(site, new_site, store, monkeypatch):
+    proxy = new_site()
+    proxy.files = {site.url + path: body for path, body in site.files.items()}
+    proxy.login = "Basic " + base64.b64encode(b"me:s3cret").decode()
+    Path("logins").write_text("machine 127.0.0.1 login me password s3cret")
+    monkeypatch.setenv("NETRC", "logins")
+    monkeypatch.setenv("HTTP_PROXY", proxy.url)
+    assert len(store.fetch_all(debian.resolve_root(store, "test"))) == 3
+    assert not site.requests
