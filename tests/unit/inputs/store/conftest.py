@@ -1,5 +1,6 @@
 import hashlib
 import os
+import re
 import threading
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -17,7 +18,8 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        site, path = self.server, unquote(self.path)
+        # apt leaves the login in the address that it sends to a proxy.
+        site, path = self.server, unquote(re.sub("//[^/]*@", "//", self.path))
         site.requests.append((self.command, path, self.headers))
         fault = site.faults[path].pop(0) if site.faults[path] else None
         body, status, headers = site.files.get(path), 200, dict(site.headers)
