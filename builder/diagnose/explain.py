@@ -1,7 +1,7 @@
 """From a log to its first real error."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from itertools import compress
 from pathlib import Path
@@ -32,7 +32,11 @@ def explain_file(path: Path) -> Diagnosis:
 def explain_stream(stream: IO[bytes], name: str) -> Diagnosis:
     judge, search = _judge(), _Search()
     for block in read_blocks(stream, name):
-        for index, raw in _sifted(block, lambda: matcher(judge.sieves[search.weight])):
+        # After a sign of success, every line counts again.
+        restarts = search.weight and judge.sieve(Weight.DECISIVE)(block.lower)
+        for index, raw in _sifted(
+            block, judge.sieve(Weight.NOTHING if restarts else search.weight)
+        ):
             text = judge.bare(raw)
             if judge.is_success(text):
                 search.survive()
@@ -73,14 +77,14 @@ def _judge() -> Judge:
     return Judge(load_catalog())
 
 
-def _sifted(block: Block, sieve: Callable[[], Matcher]) -> Iterator[tuple[int, str]]:
-    """The lines worth judging. The sieve narrows as better answers are found."""
-    if not sieve()(block.text):
+def _sifted(block: Block, passes: Matcher) -> Iterator[tuple[int, str]]:
+    """The few lines of a block that are worth judging."""
+    if not passes(block.lower):
         return
-    for index, line in compress(enumerate(block.lines), map(sieve(), block.lines)):
+    for index, line in compress(enumerate(block.lines), map(passes, block.lower.split("\n"))):
         # A progress bar redraws its line after a carriage return.
         for part in line.split("\r"):
-            if part and sieve()(part):
+            if passes(part.lower()):
                 yield index, part
 
 

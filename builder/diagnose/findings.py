@@ -3,21 +3,22 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import takewhile
 
 from builder.diagnose.catalog import UNKNOWN, Catalog, Cause, Rule, Weight
 from builder.diagnose.logs import Block
-from builder.diagnose.patterns import any_of, matcher, unanchored
+from builder.diagnose.patterns import Matcher, any_of, matcher, sieve
 from builder.model.manifest import Diagnosis
 
-_OWN_ERROR = r"torchbuild: error: \[([a-z0-9-]+)\] *(.*)"
+_OWN_ERROR = re.compile(r"torchbuild: error: \[([a-z0-9-]+)\] *(.*)")
 _FRAME = re.compile(r'File ".*", line \d+')
 _CMAKE_HEADING = re.compile(r"CMake (Error|(Deprecation )?Warning)\b")
 _CMAKE_END = re.compile(r"-- |Call Stack|Traceback|\[ *\d|CMake (Error|Warning)|ninja:|make\b")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _QUOTED = 600
 _NEAR = 12
+_GROUP = 16
 
 
 @dataclass(frozen=True)
@@ -46,26 +47,28 @@ class Judge:
         self._is_noise = matcher(any_of(wording.noise))
         self._is_warning = matcher(any_of(wording.warning))
         self._is_boundary = matcher(any_of(wording.boundary))
-        self._is_known = matcher(any_of(rule.signature.match for rule in catalog.rules))
+        self._groups = [
+            (sieve(*(rule.signature.match for rule in rules)), rules)
+            for start in range(0, len(catalog.rules), _GROUP)
+            if (rules := catalog.rules[start : start + _GROUP])
+        ]
         self._plain_kinds = {
-            Weight.DECISIVE: any_of((*wording.located, _OWN_ERROR)),
+            Weight.DECISIVE: any_of((*wording.located, _OWN_ERROR.pattern)),
             Weight.SUMMARY: any_of(wording.summary),
             Weight.ERROR: any_of(wording.error),
         }
         self.is_success = matcher(any_of(wording.success))
+        self.sieve = cache(self._sieve)
         # Logs repeat themselves.
         self.read = lru_cache(maxsize=256)(self._read)
 
-    @cached_property
-    def sieves(self) -> dict[Weight, str]:
-        """For each weight, a pattern for the raw lines that can still change such an answer."""
-        sieves = {}
-        for weight in Weight:
-            patterns = [kind for heavier, kind in self._plain_kinds.items() if heavier > weight]
-            if weight < Weight.DECISIVE:
-                patterns += [rule.signature.match for rule in self._catalog.rules]
-            sieves[weight] = unanchored(any_of((*patterns, *self._catalog.wording.success)))
-        return sieves
+    def _sieve(self, found: Weight) -> Matcher:
+        """For the raw lines, in lower case, that can still change an answer of this weight."""
+        patterns = [kind for weight, kind in self._plain_kinds.items() if weight > found]
+        # A warning that is not the answer can still account for a later error.
+        floor = found if found == Weight.DECISIVE else min(found, Weight.NOTE)
+        patterns += [rule.signature.match for rule in self._catalog.rules if rule.weight > floor]
+        return sieve(*patterns, *self._catalog.wording.success)
 
     def bare(self, line: str) -> str:
         """The line without timestamps and the like."""
@@ -76,14 +79,15 @@ class Judge:
         """The rules that a line fits, its weight without them, and whether it only warns."""
         if self._is_noise(text):
             return (), Weight.NOTHING, False
-        rules = tuple(self._fitting(text)) if self._is_known(text) else ()
+        rules = tuple(self._fitting(text))
         if self._is_warning(text):
             return rules, Weight.NOTHING, True
         kinds = (weight for weight, kind in self._plain_kinds.items() if matcher(kind)(text))
         return rules, next(kinds, Weight.NOTHING), False
 
     def _fitting(self, text: str) -> Iterator[Rule]:
-        for rule in self._catalog.rules:
+        lower = text.lower()
+        for rule in (rule for passes, rules in self._groups if passes(lower) for rule in rules):
             unless = rule.signature.unless
             if matcher(rule.signature.match)(text) and not (unless and matcher(unless)(text)):
                 yield rule
@@ -91,7 +95,7 @@ class Judge:
     def judge(self, text: str, block: Block, index: int) -> Finding | None:
         """`text` is the bare form of `block.lines[index]`."""
         number = block.first + index
-        if own := re.search(_OWN_ERROR, text):
+        if own := _OWN_ERROR.search(text):
             cause = self._catalog.causes.get(own[1]) or self._catalog.causes[UNKNOWN].model_copy(
                 update={"id": own[1], "fix": "Correct what this message names, and build again."}
             )

@@ -34,6 +34,10 @@ class Block:
     def lines(self) -> list[str]:
         return self.text.removesuffix("\n").split("\n")
 
+    @cached_property
+    def lower(self) -> str:
+        return self.text.lower()
+
     def above(self, index: int) -> list[str]:
         """The lines before `lines[index]`, nearest last."""
         if index >= CONTEXT:
@@ -83,7 +87,7 @@ def _decoded(stream: io.BufferedReader, name: str) -> io.TextIOWrapper:
     if head.startswith((b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"\x7fELF", b"\x89PNG", b"\xff\xd8")):
         raise InputError(
             f"{name} is not a text log.",
-            "If it is an archive, unpack it and name the log. For a wheel, use `torchbuild inspect`.",
+            "Unpack an archive, and name the log in it. For a wheel, use `torchbuild inspect`.",
         )
     encoding = "utf-8"
     if head.startswith((b"\xff\xfe", b"\xfe\xff")):

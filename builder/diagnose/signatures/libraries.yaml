@@ -15,7 +15,7 @@ causes:
           or add an entry under `patches` that makes cmake/public/cuda.cmake read that file.
       - '(requires|needs) (at least )?cuDNN (version )?(>= ?)?v?\d|cuDNN version (mismatch|incompatibility)'
       - 'CUDNN_STATUS_(NOT_INITIALIZED|(SUBLIBRARY_)?VERSION_MISMATCH|SUBLIBRARY_LOADING_FAILED)'
-      - 'cuDNN (version|v)? ?\S* ?(is )?(too old|not supported\b|unsupported)|Loaded runtime CuDNN library'
+      - 'cuDNN (version|v)? ?\S* ?(is )?(too old|not supported\b|unsupported\.)|Loaded runtime CuDNN library'
       - 'libcudnn\w*\.so[.\d]*: undefined symbol|version [`'']?libcudnn\S+ not (found|defined)'
     headers: ['cudnn_version\.h']
     symbols: ['(?-i:cudnn[A-Z]\w+|CUDNN_[A-Z_0-9]+)']
@@ -31,7 +31,7 @@ causes:
       - 'uses cuDNN but I cannot find|(compiled|built) without cuDNN|not compiled with cuDNN'
       - 'Could not load library libcudnn|Unable to load any of \{libcudnn'
       - {match: '(Could not|Cannot|Unable to|Failed to) (find|locate) (the )?(lib)?cuDNN|\bcuDNN (library |was )?not found', unless: '^-- |Turning the option off'}
-      - {match: 'CUDNN_\w+( \(ADVANCED\))?$', near: 'set to NOTFOUND'}
+      - {match: '^CUDNN_(LIBRARY|INCLUDE)(_PATH|_DIR)?( \(ADVANCED\))?$', near: 'set to NOTFOUND'}
       - {match: '/cudnn\.h"?$', near: 'failed to open for reading'}
     headers: ['cudnn(_\w+)?\.h']
     libraries: ['cudnn\w*']
@@ -82,7 +82,7 @@ causes:
       entry under `patches`.
     sources: [the headers and modules of PyTorch 1.0 to 2.6]
     errors:
-      - match: '(error|错误).{0,40}\bTHC?/TH\w*\.(h|cuh|hpp)|identifier "THC\w+" is undefined|''THC\w+'' (was not|has not|does not)'
+      - match: '(error: |错误：|file:? ["''])THC?/TH\w*\.(h|cuh|hpp)|identifier "THC\w+" is undefined|''THC\w+'' (was not|has not|does not)'
         fix: >-
           torch 1.11 removed THC. Set `torch: 1.10.2` or older, or port the code to ATen with an entry
           under `patches`.

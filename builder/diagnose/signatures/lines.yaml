@@ -30,21 +30,21 @@ noise:
 # A line after which the tool carries on.
 warning:
   - '^(-- |W: |Err:\d|Ign:\d|\[W\d* |\[?(warn|warning|notice|note|info)\b)'
-  - '^[^"'']{0,300}?(\b(warning|note|remark)( ?#[\w-]+| C\d+)? *:|[a-z]Warning:|\[WARNING\])'
+  - '^(\S+ +){0,4}\S*(\b(warning|note|remark)( ?#[\w-]+| C\d+)? *:|[a-z]Warning:|\[WARNING\])'
 
 # An error that a compiler or a linker places in a file.
 located:
   - '\.\w+:\d+(:\d+)?: ?(fatal error|error|schwerwiegender Fehler|Fehler|erreur|致命错误|错误) ?[:：]'
   - '\(\d+(,\d+)?\) ?: (fatal |catastrophic |internal )?error\b'
   - ': undefined reference to |: multiple definition of |: internal compiler error'
-  - '\b(ptxas|nvlink|nvcc) (\S+, line \d+; )?(fatal|error) +: '
+  - '\b(ptxas|nvlink|nvcc) (fatal|error)( |  |   ): |, line \d+; (fatal|error)   : '
 
 # Any other error.
 error:
   - '(?-i:\b[A-Za-z]*(Error|Exception)(: |:$))'
   - '(?-i:^(AssertionError|KeyboardInterrupt|MemoryError|NotImplementedError)$)'
-  - '(^|[\s\]])(error|fatal)( ?[A-Z]+\d+)? ?: '
-  - '(?-i:^E: |^ERROR\b|\bCMake Error\b|\[(ERROR|FATAL)\])'
+  - '(^|[\s\]])(error|fatal) ?: |\berror (C|LNK|MSB)\d+:'
+  - '(?-i:^E: (Unable|Package|The|Failed|Sub-process|Could|Version|Unmet)|^ERROR \[|\bCMake Error\b|\[(ERROR|FATAL)\])'
   - 'Error response from daemon|terminate called |Segmentation fault|Illegal instruction'
   - ': (command not found|Permission denied)$|^\S*sh: (line )?\d+: .*: not found'
   - '\*\*\* (No rule to make target|No targets|missing separator)'
@@ -77,7 +77,7 @@ boundary:
 # The ways to say that NAME is missing.
 missing:
   headers:
-    - '(error|Fehler|erreur|错误)( C1083)? ?[:：] ?''?(?:\S*/)?NAME''?(:|：| file not found)'
+    - '[\s：/''"]NAME''?(: No such file or| file not found|: Datei oder Verzeichnis|[:：] ?没有那个文件)'
     - 'cannot open (source|include) file:? ["''](?:\S*/)?NAME["'']'
   symbols:
     - 'identifier "NAME" is undefined'

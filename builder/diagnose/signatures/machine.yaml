@@ -87,7 +87,7 @@ causes:
       - 'pull access denied|repository does not exist|requested access to the resource is denied'
       - '(failed to (solve|resolve|pull)|load metadata|ERROR:).* \S+/\S+[:@]\S+: not found'
       - 'no match for platform in manifest|no matching manifest for|Tag \S+ not found in repository'
-      - 'ImageNotFound\b|(image|repository) \S+ not found'
+      - 'ImageNotFound\b|(Error: image|daemon: repository) \S+ not found'
 
   - id: submodule-missing
     meaning: A submodule's folder is empty, or its commit cannot be fetched.
@@ -97,7 +97,7 @@ causes:
     sources: [setup.py and cmake/Dependencies.cmake in PyTorch, git, CMake]
     errors:
       - '(Did you run|Please run|forget to|Try running|have you run):? ["''`]?git submodule'
-      - 'Could not find (any of .* in )?\S*third[_-]?party[/\\]|Submodule initiali?[sz]ation failed'
+      - 'Could not find (any of .* in )?\S*third[_-]?party[/\\]|Submodule initiali[sz]ation failed'
       - 'submodules? (\S+ )?(is|are|was|were|seems?) (to be )?(missing|empty|not (initiali[sz]ed|checked out|found))'
       - 'Fetched in submodule path .* did not contain|Unable to (checkout|find current revision) .*submodule path'
       - 'No url found for submodule path|no submodule mapping found'

@@ -8,7 +8,7 @@ causes:
       `gcc`. `torchbuild inspect WHEEL` shows what a wheel needs.
     sources: [the glibc loader]
     errors:
-      - '\b(GLIBC|GLIBCXX|CXXABI|GOMP|GCC)_[\w.]+["'']? not (found|defined)'
+      - '\b(GLIBC|GLIBCXX|CXXABI|GOMP|GCC)_[\w.]+(["''] not found| not found \(required| not defined in file)'
 
   - id: abi-mismatch
     meaning: The extension was built against another torch, or with another C++ ABI.

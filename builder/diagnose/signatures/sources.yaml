@@ -8,8 +8,8 @@ causes:
       is already there.
     sources: [GNU patch, git apply, git am, quilt, conda-build, Spack]
     errors:
-      - 'Hunk #\d+ FAILED|out of \d+ hunks? (FAILED|ignored)|saving rejects to|Rejected hunk #'
-      - 'patch (failed: |does not apply|failed at)|\bPatch \S+ (failed|does not apply)'
+      - 'Hunk #\d+ FAILED at |\d hunks? (FAILED|ignored)|saving rejects to|Rejected hunk #'
+      - 'patch (failed: |does not apply|failed at)|\bPatch \S+ does not apply|\.(patch|diff) failed'
       - 'can''t find file to patch|No file to patch|Reversed \(or previously applied\) patch'
       - '(malformed|corrupt) patch at|Only garbage was found in the patch|No valid patches in input'
       - '(Failed to|Could not|Cannot|Unable to) apply (the )?patch|patch unexpectedly ends'

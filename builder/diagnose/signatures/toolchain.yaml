@@ -128,7 +128,7 @@ causes:
     sources: [torch/utils/cpp_extension.py, FindCUDA and FindCUDAToolkit in CMake]
     errors:
       - 'CUDA_(HOME|PATH) (environment variable )?(is not set|does not exist|not (set|found|defined)|is None)'
-      - 'nvcc(\.exe)?["'']?:? (command )?(not found|No such file|was not found|is not recognized|could not be)'
+      - 'nvcc(\.exe)?["'']?:? (not found|command not found|No such file|was not found|is not recognized|could not be)'
       - '(No such file or directory|unable to execute|command not found|cannot run):? ["'']?\S*\bnvcc\b'
       - 'command ''\S*nvcc'' failed: No such file|(cicc|ptxas|cudafe\+\+): (command )?not found'
       - '(Could not|Cannot|Failed to|Unable to) (find|locate) (the )?[`'']?(nvcc|CUDA(Toolkit)?( toolkit)?)[`'']?($|[ .:,])'
