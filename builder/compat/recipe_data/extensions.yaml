@@ -24,7 +24,7 @@ rules:
     requires: ["setuptools<59.6"]
 
   - why: With no GPU in sight, most packages quietly build for the CPU alone.
-    source: setup.py of torch-scatter and of torch-cluster
+    source: setup.py of torch-scatter and of torch-spline-conv
     when: {toolkit: [conda, base, other], unless_set: [FORCE_ONLY_CUDA]}
     env: {FORCE_CUDA: "1"}
 
