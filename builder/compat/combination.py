@@ -3,9 +3,10 @@
 import re
 import zipfile
 import zlib
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from builder.compat.official import likely_cuda, variant_cuda
 from builder.compat.systems import gcc_system
@@ -65,6 +66,9 @@ class Combination(NamedTuple):
     @property
     def system(self) -> str | None:
         return gcc_system(self.base, self.cuda, self.has_apt, self.has_installer)
+
+    def with_fields(self, values: Mapping[str, Any]) -> "Combination":
+        return self._replace(**values)
 
     def source_severity(self, verified: bool = True) -> Severity:
         """A limit of torch's source refuses only when it is verified and nothing is patched."""

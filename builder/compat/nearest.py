@@ -27,11 +27,20 @@ from builder.model.arch import Arch
 from builder.model.entry import NONE
 
 Changes = dict[str, str | list[str]]
-Rules = Callable[[Combination], Iterator[Finding]]
 
 # How much people mind changing each field. `variant` is another CUDA build of the same torch.
 _COST = {"gcc": 2, "cudnn": 2, "base": 3, "variant": 4, "python": 5, "cuda": 6, "torch": 14}
-_NO_CUDNN_COST = 20
+_LAST_RESORT = 20
+"""The cost of going without cuDNN, or without CUDA."""
+
+
+class _Field(NamedTuple):
+    """A field that is chosen on its own, once torch, CUDA and the base are."""
+
+    name: str
+    rules: Callable[[Combination], Iterator[Finding]]
+    default: Callable[[Combination], str]
+    others: Callable[[Combination], list[str]]
 
 
 class Goal(NamedTuple):
@@ -122,7 +131,7 @@ def _pairs(torch: str, cuda: str, official: bool, source: bool) -> list[tuple[fl
         place = order.index(nearest_toolkit(cuda).version)
         cudas = {name: _COST["cuda"] + abs(at - place) / 10 for at, name in enumerate(order)}
         if not official and not source:
-            cudas[NONE] = _NO_CUDNN_COST
+            cudas[NONE] = _LAST_RESORT
     cudas[cuda] = 0
     return sorted((a + b, name, kit) for name, a in torches.items() for kit, b in cudas.items())
 
@@ -147,25 +156,28 @@ def _complete(old: Combination, c: Combination, goal: Goal) -> tuple[float, Chan
         if getattr(c, field) != getattr(old, field)
     }
     judged = c if c.arch or not c.uses_cuda else c._replace(arch=default_arch(c))
-    for field, rules, default, others in _FIELDS:
-        current = default(judged) if field in goal.defaulted else getattr(c, field)
-        value = current
-        if not goal.accepts(rules(judged._replace(**{field: current})), c):  # type: ignore[arg-type]
-            for value in others(judged):
-                if goal.accepts(rules(judged._replace(**{field: value})), c):  # type: ignore[arg-type]
-                    break
-            else:
-                return None
-            changes[field] = value
-            cost += _COST[field]
-        if field == "cudnn" and value == NONE and old.cudnn != NONE:
-            changes[field] = value
-            cost += _NO_CUDNN_COST
+    for field in _FIELDS:
+        current = field.default(judged) if field.name in goal.defaulted else getattr(c, field.name)
+        value = _working_value(field, current, judged, goal)
+        if value is None:
+            return None
+        loses_cudnn = field.name == "cudnn" and value == NONE and old.cudnn != NONE
+        if value != current or loses_cudnn:
+            changes[field.name] = value
+            cost += _LAST_RESORT if loses_cudnn else _COST[field.name]
+    # An omitted CUDA is chosen anew from what is typed, and could come out as another.
     if "cuda" in goal.defaulted:
-        typed = {f: changes.get(f, "" if f in goal.defaulted else getattr(c, f)) for f in _TYPED}
-        if default_cuda(c._replace(**typed)) != c.cuda:  # type: ignore[arg-type]
+        omitted = dict.fromkeys(goal.defaulted & {"gcc", "cudnn"}, "")
+        if default_cuda(c.with_fields(omitted | changes)) != c.cuda:
             changes["cuda"] = c.cuda
     return cost, changes
+
+
+def _working_value(field: _Field, current: str, c: Combination, goal: Goal) -> str | None:
+    def works(value: str) -> bool:
+        return goal.accepts(field.rules(c.with_fields({field.name: value})), c)
+
+    return current if works(current) else next(filter(works, field.others(c)), None)
 
 
 def _by_distance(versions: Iterable[str], to: str) -> list[str]:
@@ -190,11 +202,8 @@ def _cudnns(c: Combination) -> list[str]:
     return [*([in_base] if in_base else cudnn_picks(c.cuda)), NONE]
 
 
-_TYPED = ("gcc", "cudnn")
-_FIELDS: tuple[
-    tuple[str, Rules, Callable[[Combination], str], Callable[[Combination], list[str]]], ...
-] = (
-    ("python", python_findings, default_python, _pythons),
-    ("gcc", gcc_findings, default_gcc, _gccs),
-    ("cudnn", cudnn_findings, default_cudnn, _cudnns),
+_FIELDS = (
+    _Field("python", python_findings, default_python, _pythons),
+    _Field("gcc", gcc_findings, default_gcc, _gccs),
+    _Field("cudnn", cudnn_findings, default_cudnn, _cudnns),
 )

@@ -6,7 +6,7 @@ from functools import cache
 
 from builder.compat.combination import Combination, Finding, combination_of
 from builder.compat.official import wheels_of
-from builder.compat.releases import nearest_release
+from builder.compat.releases import extension_archs, nearest_release
 from builder.compat.rules.arch import arch_findings
 from builder.compat.rules.conflicts import conflicts
 from builder.compat.rules.cuda import pair_findings, supply_findings
@@ -120,8 +120,9 @@ def default_arch(c: Combination) -> tuple[Arch, ...]:
 def _common_arch(c: Combination) -> tuple[Arch, ...]:
     """The usual archs that the toolkit and torch serve, with PTX for later GPUs."""
     able = [arch for arch in common_archs() if nearest_toolkit(c.cuda).compiles(arch)]
-    served = [arch for arch in able if not any(arch_findings(c._replace(arch=(arch,))))]
-    *rest, last = served or able
+    known = [arch for arch in able if arch.name in extension_archs(c.torch)] or able
+    served = [arch for arch in known if not any(arch_findings(c._replace(arch=(arch,))))]
+    *rest, last = served or known
     return (*rest, replace(last, ptx=True))
 
 

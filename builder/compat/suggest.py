@@ -85,16 +85,12 @@ def extension_build(
 
 
 def _toolchain(c: Combination, target: Target) -> Combination | None:
-    """Prefers a toolkit that needs no image, then torch's own, then one the driver knows well."""
+    """Prefers a toolkit that needs no image, then one that torch ships with, then a new one."""
     official = {wheel.cuda for wheel in wheels_of(c.torch)}
 
-    def rank(cuda: str) -> tuple[object, ...]:
-        major, minor = numbers(cuda)
-        known = target.fully_supports(cuda)
-        order = (-major, -minor if known else minor)
-        if c.torch_cuda:
-            return (not is_packaged(cuda), abs(float(cuda) - float(c.torch_cuda)))
-        return (not is_packaged(cuda), cuda not in official, not known, order)
+    def rank(cuda: str) -> tuple[bool, float, float]:
+        distance = abs(float(cuda) - float(c.torch_cuda)) if c.torch_cuda else cuda not in official
+        return not is_packaged(cuda), distance, -float(cuda)
 
     for cuda in sorted(filter(target.runs, toolkits()), key=rank):
         base = None if is_packaged(cuda) else next(iter(base_images(cuda)), None)
