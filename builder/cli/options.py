@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,4 +14,8 @@ Names = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
 Shard = Annotated[
     str | None, typer.Option("--shard", metavar="I/N", help="Take only part I of N, from 1.")
+]
+Gpu = Annotated[
+    Literal["auto", "on", "off"],
+    typer.Option(help="Give containers the GPUs: if the engine can, always, or never."),
 ]

@@ -52,7 +52,7 @@ class Container:
         with translated("copying files in"):
             self.engine.api.put_archive(self.id, folder, tar_stream(files))
 
-    def export(self, folder: str, into: Path) -> bool:
+    def export(self, folder: str, into: Path, *, keep_existing: bool = False) -> bool:
         """Copy a folder's files out. False when there is no such folder."""
         with translated("copying files out"):
             try:
@@ -60,7 +60,7 @@ class Container:
             except NotFound:
                 return False
             try:
-                unpack_files(chunks, into)
+                unpack_files(chunks, into, keep_existing=keep_existing)
             finally:
                 # A half-read archive keeps the container locked.
                 for _ in chunks:
@@ -90,6 +90,10 @@ class Container:
                 write(chunk)
             self.engine.api.wait(self.id)
         return self.state()
+
+    def output(self) -> str:
+        with translated("reading a container's output"):
+            return self.engine.api.logs(self.id).decode(errors="replace")
 
     def run(self, write: Write) -> int:
         self.start()

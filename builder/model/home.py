@@ -1,6 +1,7 @@
 """Where torchbuild keeps downloads and state."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -13,6 +14,13 @@ def cache_dir() -> Path:
         if chosen
         else platformdirs.user_cache_path("torchbuild")
     )
+
+
+@cache
+def version() -> str:
+    from importlib import metadata
+
+    return metadata.version("torchbuild")
 
 
 def templates_dir() -> Path:

@@ -107,7 +107,9 @@ def fetch(
     """Download locked packages that the store lacks, as on another machine."""
     if all(map(store.has, locked)):
         return
-    pins = [f"{each.name}{'=' if each.file.endswith('.deb') else '-'}{each.version}" for each in locked]
+    pins = [
+        f"{each.name}{'=' if each.file.endswith('.deb') else '-'}{each.version}" for each in locked
+    ]
     download(engine, store, image, pins, gcc="", non_free=non_free)
     if absent := [each.file for each in locked if not store.has(each)]:
         raise NetworkError(

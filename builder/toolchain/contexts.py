@@ -67,7 +67,10 @@ def _micromamba(package: Path) -> bytes:
             return _program(archive, "bin/micromamba")
     with zipfile.ZipFile(package) as outer:
         inner = next(name for name in outer.namelist() if name.startswith("pkg-"))
-        with zstandard.open(outer.open(inner)) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
+        with (
+            zstandard.open(outer.open(inner)) as stream,
+            tarfile.open(fileobj=stream, mode="r|") as archive,
+        ):
             return _program(archive, "bin/micromamba")
 
 

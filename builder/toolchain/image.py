@@ -56,7 +56,10 @@ def fetch_base(engine: Engine, store: Store, lock: ToolchainLock) -> None:
 
 def build_layers(engine: Engine, store: Store, stack: list[Layer], write: Write) -> str:
     for layer in missing(engine, stack):
-        with store.locked(f"layer-{digest(engine.endpoint, layer.tag)}"), store.scratch() as scratch:
+        with (
+            store.locked(f"layer-{digest(engine.endpoint, layer.tag)}"),
+            store.scratch() as scratch,
+        ):
             if not images.exists(engine, layer.tag):
                 files = contexts.context(layer.name, layer.packages, store, scratch)
                 images.build(engine, layer.tag, {"Dockerfile": layer.text.encode(), **files}, write)

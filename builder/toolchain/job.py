@@ -41,8 +41,7 @@ def portable_source(source: Source | None) -> Source | None:
     return source
 
 
-def portable(entry: Entry) -> Entry:
-    """The entry with no path, no login, and nothing that cannot change its wheel."""
+def without_paths(entry: Entry) -> Entry:
     overlays = tuple(
         overlay.model_copy(update={"source": portable_source(overlay.source)})
         for overlay in entry.overlays
@@ -53,6 +52,14 @@ def portable(entry: Entry) -> Entry:
             "overlays": overlays,
             "cuda_installer": portable_source(entry.cuda_installer),
             "torch_wheel": entry.torch_wheel and Path(LOCAL),
+        }
+    )
+
+
+def portable(entry: Entry) -> Entry:
+    """The entry with no path, no login, and nothing that cannot change its wheel."""
+    return without_paths(entry).model_copy(
+        update={
             "env": {name: text for name, text in entry.env.items() if name != "MAX_JOBS"},
             "timeout": None,
             "ignore_checks": (),

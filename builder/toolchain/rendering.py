@@ -80,7 +80,9 @@ def _portable_lock(lock: EntryLock) -> EntryLock:
         else module
         for module in lock.source.submodules
     )
-    return lock.model_copy(update={"source": lock.source.model_copy(update={"submodules": submodules})})
+    return lock.model_copy(
+        update={"source": lock.source.model_copy(update={"submodules": submodules})}
+    )
 
 
 def inputs(job: jobs.Job) -> dict[str, bytes]:

@@ -25,7 +25,7 @@ def compile_cached(
     scratch = SCRATCH / f"{os.getpid()}-{short_hash(identity)}"
     SCRATCH.mkdir(exist_ok=True)
     words = flags.writing_to(arguments, f"{scratch}.o") if aside else list(arguments)
-    variables = dict(environment)
+    variables = {**environment, "CCACHE_COMPILERCHECK": f"string:{settings['toolchain']}"}
     if compiler == "nvcc":
         variables["CCACHE_PREFIX"] = str(COMPILERS / "repeatable-nvcc")
         # `nvcc -E` shows the code of one arch and none of the host's, so it is no cache key.

@@ -20,7 +20,9 @@ _FOLDER = _WORK / "files"
 def audited(name: str, left_out: list[str], search: list[str]) -> str:
     """Let auditwheel bundle what a manylinux system lacks. Returns the name with its tag."""
     pack(_FOLDER, _WORK / name, zipfile.ZIP_STORED)
-    path = ":".join([*search, f"{CUDA}/lib64", f"{CONDA}/lib", f"{CONDA}/x86_64-conda-linux-gnu/lib"])
+    path = ":".join(
+        [*search, f"{CUDA}/lib64", f"{CONDA}/lib", f"{CONDA}/x86_64-conda-linux-gnu/lib"]
+    )
     result = subprocess.run(
         [
             *(TOOLS / "auditwheel", "repair", "--only-plat", "--zip-compression-level", "0"),

@@ -7,7 +7,6 @@ from pathlib import Path
 from installer import install
 from installer.destinations import SchemeDictionaryDestination
 from installer.sources import WheelFile
-
 from places import PYTHON
 
 # The volume is read-only later, so the modules that every build loads are compiled now.

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from elftools.elf.dynamic import DynamicSection
 from elftools.elf.elffile import ELFFile
-
 from packing import files
 from places import CUDA, SITE, TOOLS
 

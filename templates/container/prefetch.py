@@ -16,7 +16,9 @@ from recording import CALLS
 
 
 def waiting() -> list[Path]:
-    return [path for path in sorted(CALLS.glob("*.json")) if not path.with_suffix(".tried").exists()]
+    return [
+        path for path in sorted(CALLS.glob("*.json")) if not path.with_suffix(".tried").exists()
+    ]
 
 
 def _cost(call: Mapping[str, Any]) -> tuple[bool, int]:

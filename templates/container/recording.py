@@ -26,7 +26,11 @@ def _can_wait(output: Path) -> bool:
     """setuptools only links its objects. The answer to a configure probe is needed at once."""
     parts = output.absolute().parts
     in_setuptools_folder = any(part.startswith("temp.") for part in parts)
-    return output.absolute().is_relative_to(TREE) and in_setuptools_folder and "CMakeFiles" not in parts
+    return (
+        output.absolute().is_relative_to(TREE)
+        and in_setuptools_folder
+        and "CMakeFiles" not in parts
+    )
 
 
 def stand_in(compiler: str, arguments: Sequence[str]) -> int | None:

@@ -107,6 +107,7 @@ def main() -> None:
     except OSError as error:
         sys.exit(str(error))
     listener = socket.socket(socket.AF_UNIX)
+    Path(SOCKET).unlink(missing_ok=True)
     listener.bind(SOCKET)
     listener.listen(128)
     print("ready", flush=True)

@@ -1,0 +1,84 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from builder.cli.options import DEFAULT_MATRIX, Gpu, Json, MatrixFile, Names, Shard
+from builder.cli.output import print_json, tell
+from builder.errors import INTERRUPTED, InputError
+
+
+def _seconds(text: str) -> int:
+    from builder.matrix.refusal import RefusalError
+    from builder.matrix.values import parse_duration
+
+    try:
+        return parse_duration(text)
+    except RefusalError as error:
+        raise InputError(f"--time-limit: {error.message}", error.fix) from None
+
+
+def command(
+    names: Names = None,
+    file: MatrixFile = DEFAULT_MATRIX,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Build every entry, whatever `build_by_default` says.")
+    ] = False,
+    out: Annotated[Path, typer.Option(help="The folder for wheels and logs.")] = Path("dist"),
+    no_cache: Annotated[
+        bool, typer.Option("--no-cache", help="Reuse no earlier wheel, tree or object.")
+    ] = False,
+    locked: Annotated[
+        bool, typer.Option("--locked", help="Fail if the lock is missing or stale.")
+    ] = False,
+    bundle: Annotated[Path | None, typer.Option(help="Build offline from this bundle.")] = None,
+    gpu: Gpu = "auto",
+    shard: Shard = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option(
+            "--jobs", "-j", min=1, help="Compilers at once. Default: by cores and memory."
+        ),
+    ] = None,
+    memory: Annotated[
+        str | None, typer.Option(metavar="16G", help="Limit each compile's memory.")
+    ] = None,
+    time_limit: Annotated[
+        str | None, typer.Option(metavar="5h30m", help="Stop then; the next run continues.")
+    ] = None,
+    remote_cache: Annotated[
+        str | None,
+        typer.Option(
+            envvar="TORCHBUILD_REMOTE_CACHE",
+            metavar="URL",
+            help="A shared compiler cache: redis://, http(s):// or a folder.",
+        ),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Build, verify and export wheels."""
+    from builder.cli.reporting import reporting
+    from builder.model.sizes import parse_size
+    from builder.pipeline.matrix_build import build_matrix
+    from builder.pipeline.run import Options
+
+    options = Options(
+        out=out,
+        no_cache=no_cache,
+        locked=locked,
+        bundle=bundle,
+        gpu=gpu,
+        jobs=jobs,
+        memory=parse_size(memory, "--memory") if memory else None,
+        time_limit=_seconds(time_limit) if time_limit else None,
+        remote_cache=remote_cache,
+    )
+    with reporting() as notify:
+        summary, code = build_matrix(
+            file, names, options, notify, everything=everything, shard=shard
+        )
+    if code == INTERRUPTED:
+        tell("Interrupted. The same command continues where this one stopped.")
+    if json:
+        print_json(summary)
+    raise typer.Exit(code)

@@ -1,0 +1,89 @@
+"""Shows a run's events on standard error: plain lines, or a live view on a terminal."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from builder.cli.output import printable, tell
+from builder.model.events import Event, Finished, Note, Notify, Progress, Stage
+from builder.model.sizes import show_size
+
+_QUIET_SECONDS = 30
+
+
+def show_time(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60}h{minutes % 60:02}m"
+    return f"{minutes}m{rest:02}s" if minutes else f"{rest}s"
+
+
+def show_amount(progress: Progress) -> str:
+    if progress.unit == "steps":
+        return f"{progress.done}/{progress.total}"
+    return show_size(progress.done) + (f" of {show_size(progress.total)}" if progress.total else "")
+
+
+def describe_end(event: Finished) -> str:
+    outcome, failure = event.outcome, event.failure
+    if outcome.status == "skipped":
+        return f"skipped ({outcome.cause})"
+    if failure is None:
+        how = f"built in {show_time(outcome.seconds)}" if outcome.status == "built" else "cached"
+        folder = event.log.parent.parent if event.log else ""
+        return f"{how}: {os.path.join(folder, outcome.wheels[0])}"
+    where = f"{event.log}:{failure.line}: " if event.log and failure.line else ""
+    lines = [f"failed ({failure.cause})", where + failure.text, failure.fix]
+    if event.log:
+        lines.append(f"The log is {event.log}. To look around: torchbuild shell {outcome.id}")
+    return "\n  ".join(filter(None, lines))
+
+
+class Lines:
+    """Progress gets a line now and then, so that a CI log stays short and never looks stuck."""
+
+    def __init__(self, write: Callable[[str], None] = tell) -> None:
+        self._write = write
+        self._guard = threading.Lock()
+        self._shown: dict[str, float] = {}
+        self._stages: dict[str, str] = {}
+
+    def _text(self, event: Event) -> str | None:
+        if isinstance(event, Finished):
+            return describe_end(event)
+        if isinstance(event, Note):
+            return f"warning: {event.text}" if event.warning else event.text
+        now = time.monotonic()
+        if isinstance(event, Stage):
+            if self._stages.get(event.entry) == event.name:
+                return None
+            self._stages[event.entry], self._shown[event.entry] = event.name, now
+            return event.name
+        if now - self._shown.setdefault(event.entry, now) < _QUIET_SECONDS:
+            return None
+        self._shown[event.entry] = now
+        return f"{event.label} {show_amount(event)}"
+
+    def __call__(self, event: Event) -> None:
+        with self._guard:
+            if (text := self._text(event)) is not None:
+                self._write(printable(f"{event.entry}: {text}" if event.entry else text))
+
+
+@contextmanager
+def reporting() -> Iterator[Notify]:
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        from builder.cli.actions import Actions
+
+        with Actions() as actions:
+            yield actions
+    elif sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and not os.environ.get("CI"):
+        from builder.cli.live import Live
+
+        with Live() as live:
+            yield live
+    else:
+        yield Lines()

@@ -1,0 +1,152 @@
+"""One entry of a run, whatever becomes of it: cached, built or failed."""
+
+import errno
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from builder.errors import BuildError, DiskError, InputError, TorchbuildError
+from builder.model.entry import Entry
+from builder.model.events import Finished, Note, Stage
+from builder.model.files import write_text
+from builder.model.home import version
+from builder.model.manifest import Diagnosis, Manifest, Outcome
+from builder.pipeline import outputs
+from builder.pipeline.clock import Clock
+from builder.pipeline.log import Log
+from builder.pipeline.run import Run, Stopped
+from builder.toolchain.job import Job, without_paths
+
+
+@dataclass(frozen=True)
+class Result:
+    outcome: Outcome
+    exit_code: int = 0
+    wheel: Path | None = None
+
+
+def _as_ours(error: OSError) -> TorchbuildError:
+    text = f"{error.filename or 'A file'}: {error.strerror or error}."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return DiskError(text, "Free some room: `torchbuild clean --dry-run` lists what we hold.")
+    return InputError(text, "Check that the path exists and that you may write there.")
+
+
+class Attempt:
+    def __init__(self, run: Run, matrix: Path, entry: Entry) -> None:
+        self.run, self.entry = run, entry
+        self.matrix = str(matrix.resolve())
+        self.folder = run.options.out / entry.id
+        self.store = run.store(entry.id)
+        self.log = Log(self.folder / "build.log", self.store.notify)
+        self.clock = Clock(self._announce)
+        self.facts: dict[str, Any] = {"torchbuild": version(), "entry": without_paths(entry)}
+
+    def _announce(self, stage: str) -> None:
+        self.run.check_not_stopped()
+        if stage != "lock":
+            self.store.notify(Stage(name=stage))
+
+    def result(self, lock: Callable[["Attempt"], Job]) -> Result:
+        try:
+            with self.clock.stage("lock"):
+                job = lock(self)
+            self.facts |= {"entry": without_paths(job.entry), "lock": job.lock, "key": job.key}
+            return self._reuse(job) or self._build(job)
+        except (TorchbuildError, OSError) as error:
+            return self._failed(error)[0]
+        finally:
+            self.log.close()
+
+    def _done(self, manifest: Manifest, *, cached: bool) -> Result:
+        assert manifest.wheel
+        outcome = Outcome(
+            id=self.entry.id,
+            status="cached" if cached else "built",
+            wheels=(f"{self.entry.id}/{manifest.wheel.file}",),
+            seconds=self.clock.seconds,
+        )
+        self.store.notify(Finished(outcome=outcome, log=self.log.path))
+        return Result(outcome, wheel=self.folder / manifest.wheel.file)
+
+    def _reuse(self, job: Job) -> Result | None:
+        if self.run.options.no_cache:
+            return None
+        for folder in (self.folder, outputs.kept_folder(job.key)):
+            manifest = outputs.finished(folder, job.key)
+            if manifest is None:
+                continue
+            untried = any(
+                each.name == "gpu" and each.status != "passed" for each in manifest.checks
+            )
+            if untried and self.run.options.gpu == "on":
+                continue
+            if folder != self.folder:
+                outputs.copy_build(folder, manifest, self.folder)
+            return self._done(manifest, cached=True)
+        return None
+
+    def _build(self, job: Job) -> Result:
+        from builder.pipeline.building import build
+        from builder.pipeline.workspace import Workspace
+        from builder.toolchain.rendering import dockerfile
+
+        workspace = Workspace(self.run.engine(), self.matrix, self.entry.id)
+        waiting = Note(text="Waiting for another torchbuild that works on this entry.")
+        with workspace.held(lambda: self.store.notify(waiting)):
+            if reused := self._reuse(job):
+                return reused
+            try:
+                write_text(self.folder / "Dockerfile", dockerfile(job.entry, job.lock.toolchain))
+                manifest = build(
+                    self.run, job, workspace, self.store, self.log, self.clock, self.facts
+                )
+            except (TorchbuildError, OSError) as error:
+                result, failure = self._failed(error)
+                with suppress(OSError):
+                    workspace.note(failure=failure)
+                return result
+        return self._done(manifest, cached=False)
+
+    def _diagnosis(self, error: TorchbuildError) -> Diagnosis:
+        own = Diagnosis(cause=error.cause, text=error.message, fix=error.fix)
+        if isinstance(error, BuildError) and not error.fix:
+            found = self.log.diagnose()
+            self.log.say(error.message)
+            if found.line is None:
+                return own
+            return (
+                found if found.cause != "unknown" else found.model_copy(update={"cause": own.cause})
+            )
+        self.log.say(f"error: [{error.cause}] {error}")
+        return own
+
+    def _failed(self, raised: TorchbuildError | OSError) -> tuple[Result, Diagnosis]:
+        if self.run.stopping.is_set():
+            raise Stopped from raised
+        error = _as_ours(raised) if isinstance(raised, OSError) else raised
+        failure = Diagnosis(cause=error.cause, text=error.message, fix=error.fix)
+        # On a full disk nothing more can be written, and the user must still be told.
+        with suppress(OSError):
+            failure = self._diagnosis(error)
+            manifest = Manifest(
+                **self.facts, status="failed", stages=self.clock.stages, failure=failure
+            )
+            outputs.record_failure(self.folder, manifest)
+            self._leave_dockerfile()
+        outcome = Outcome(
+            id=self.entry.id, status="failed", seconds=self.clock.seconds, cause=failure.cause
+        )
+        log = self.log.path if isinstance(error, BuildError) else None
+        self.store.notify(Finished(outcome=outcome, failure=failure, log=log))
+        full = failure.cause == DiskError.cause
+        return Result(outcome, DiskError.exit_code if full else error.exit_code), failure
+
+    def _leave_dockerfile(self) -> None:
+        from builder.toolchain.rendering import dockerfile
+
+        if "lock" not in self.facts:
+            with suppress(InputError):
+                write_text(self.folder / "Dockerfile", dockerfile(self.entry, None))

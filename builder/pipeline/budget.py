@@ -1,0 +1,64 @@
+"""How many compilers may run at once, and whether the disk will do."""
+
+import shutil
+from pathlib import Path
+
+from builder.engine.probe import EngineReport
+from builder.errors import DiskError, InputError
+from builder.model.entry import Entry
+from builder.model.events import Note, Notify
+from builder.model.files import write_text
+from builder.model.home import cache_dir
+from builder.model.sizes import show_size
+from builder.model.value import digest
+from builder.pipeline.run import Options
+
+GIB = 1 << 30
+_MEMORY_PER_JOB = 3 * GIB
+# Packages grow about threefold when they are unpacked, and a layer keeps the packed ones too.
+_GROWTH = 4
+
+
+def _memo(entry: Entry, memory: int) -> Path:
+    return cache_dir() / "jobs" / digest(entry.package, entry.torch, entry.cuda, memory)[:24]
+
+
+def memory_limit(options: Options, engine: EngineReport) -> int:
+    return min(options.memory or engine.memory, engine.memory)
+
+
+def job_count(entry: Entry, options: Options, engine: EngineReport) -> int:
+    memory = memory_limit(options, engine)
+    typed = entry.env.get("MAX_JOBS")
+    if typed is not None and not (typed.isascii() and typed.isdigit() and int(typed)):
+        where = f"{entry.origin.at('env')}: {entry.name}:"
+        raise InputError(f"{where} MAX_JOBS is {typed!r}.", "Give a number above 0.")
+    # Rounded, since a machine reports a little less than its nominal memory.
+    fitting = min(engine.cpus, max(1, round(memory / _MEMORY_PER_JOB)))
+    jobs = options.jobs or (int(typed) if typed else fitting)
+    memo = _memo(entry, memory)
+    remembered = memo.read_text() if memo.exists() else ""
+    return min(jobs, int(remembered)) if remembered.isdigit() else jobs
+
+
+def remember_jobs(entry: Entry, memory: int, jobs: int) -> None:
+    write_text(_memo(entry, memory), str(jobs))
+
+
+def check_disk(
+    entry: Entry, engine: EngineReport, *, download: int, unpack: int, notify: Notify
+) -> None:
+    """Refuse what cannot fit, and warn about what may not. Sizes are those of packed files."""
+    tree = 12 * GIB if entry.builds_torch else GIB // 2
+    here = shutil.disk_usage(cache_dir()).free
+    places = [(f"the download store in {cache_dir()}", here, download, download)]
+    if engine.free_disk is not None:
+        places.append(("the engine", engine.free_disk, unpack * 2, unpack * _GROWTH + tree))
+    for place, free, least, likely in places:
+        text = f"{entry.id} needs about {show_size(likely)} for {place}; {show_size(free)} is free."
+        if free < least:
+            raise DiskError(
+                text, "Free some room: `torchbuild clean --dry-run` lists what we hold."
+            )
+        if free < likely:
+            notify(Note(text=text, warning=True))

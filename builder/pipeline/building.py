@@ -1,0 +1,92 @@
+"""Takes one locked entry from its inputs to a verified wheel."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from builder.errors import BuildError
+from builder.inputs.store import Store
+from builder.model.events import Note
+from builder.model.files import file_sha256, write_text
+from builder.model.home import templates_dir
+from builder.model.manifest import CacheCounts, Manifest, WheelFile
+from builder.pipeline import outputs
+from builder.pipeline.clock import Clock
+from builder.pipeline.compiling import compile_entry
+from builder.pipeline.log import Log
+from builder.pipeline.preparing import can_continue, prepare
+from builder.pipeline.run import Run
+from builder.pipeline.verifying import verify
+from builder.pipeline.workspace import Workspace
+from builder.toolchain.job import Job
+
+
+def _open_workspace(run: Run, job: Job, workspace: Workspace, store: Store, log: Log) -> None:
+    if run.options.no_cache or not can_continue(job, workspace):
+        workspace.discard()
+    else:
+        store.notify(Note(text="Continuing in the tree of the last run."))
+        failure = workspace.record.failure
+        if failure is None or failure.cause in ("timeout", "disk-full", "engine-unavailable"):
+            log.resume()
+        else:
+            workspace.note(log_offset=0)
+    workspace.note(log=str(log.path.absolute()))
+
+
+def _compile(run: Run, job: Job, workspace: Workspace, store: Store, log: Log, clock: Clock) -> int:
+    # Two PyTorch builds side by side would only wait for each other's objects.
+    if job.entry.builds_torch:
+        run.one_torch_at_a_time.acquire()
+    try:
+        with clock.stage("compile"):
+            return compile_entry(run, job.entry, workspace, log, store.notify)
+    finally:
+        if job.entry.builds_torch:
+            run.one_torch_at_a_time.release()
+
+
+def _export(workspace: Workspace, scratch: Path) -> tuple[Path, dict[str, Any]]:
+    container = workspace.container()
+    if container:
+        container.export("/build/out", scratch)
+        container.remove()
+    wheel = next(scratch.glob("*.whl"), None)
+    if wheel is None:
+        raise BuildError("The build left no wheel.", "Run the command again.", cause="no-wheel")
+    return wheel, json.loads((scratch / "usage.json").read_text())
+
+
+def build(
+    run: Run,
+    job: Job,
+    workspace: Workspace,
+    store: Store,
+    log: Log,
+    clock: Clock,
+    facts: dict[str, Any],
+) -> Manifest:
+    """`facts` holds the manifest's fields, and gains more as they become known."""
+    folder = log.path.parent
+    _open_workspace(run, job, workspace, store, log)
+    prepare(job, workspace, store, log, clock)
+    facts["jobs"] = _compile(run, job, workspace, store, log, clock)
+    with store.scratch() as scratch:
+        with clock.stage("verify"):
+            wheel, usage = _export(workspace, scratch)
+            facts |= {"cache": CacheCounts(**usage["cache"]), "peak_memory": usage["peak_memory"]}
+            facts["checks"] = tuple(verify(run, job, workspace, wheel, store, log))
+        if failed := [check for check in facts["checks"] if check.status == "failed"]:
+            raise BuildError(f"The check {failed[0].name!r} failed: {failed[0].detail}")
+        manifest = Manifest(
+            **facts,
+            status="built",
+            stages=clock.stages,
+            wheel=WheelFile(file=wheel.name, sha256=file_sha256(wheel), size=wheel.stat().st_size),
+        )
+        log.say(f"verified {wheel.name}")
+        write_text(folder / "smoke.py", (templates_dir() / "smoke.py").read_text(encoding="utf-8"))
+        outputs.publish(wheel, manifest, folder)
+    outputs.copy_build(folder, manifest, outputs.kept_folder(job.key))
+    workspace.discard()
+    return manifest

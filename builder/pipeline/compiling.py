@@ -1,0 +1,161 @@
+"""Runs the compile's container until it ends for a reason that another try cannot change."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from builder.engine import containers, volumes
+from builder.engine.connection import FREE_ROOM
+from builder.engine.containers import Container, Spec, State
+from builder.engine.probe import probe
+from builder.errors import BuildError, DiskError, EngineError
+from builder.model.entry import Entry
+from builder.model.events import Note, Notify
+from builder.model.sizes import parse_size
+from builder.pipeline import budget
+from builder.pipeline.log import Log
+from builder.pipeline.remote_cache import remote_cache
+from builder.pipeline.run import Run
+from builder.pipeline.workspace import Workspace
+
+_ENGINE_PATIENCE = 90
+_MOST_RESTARTS = 5
+_STOPPED_FROM_OUTSIDE = (137, 143, 255)
+
+
+def build_spec(run: Run, workspace: Workspace, command: Sequence[str], jobs: int) -> Spec:
+    """The container of the compile, and so of the shell."""
+    engine, record = workspace.engine, workspace.record
+    variable = "TORCHBUILD_COMPILER_CACHE_SIZE"
+    size = parse_size(os.environ.get(variable) or "20G", variable)
+    return Spec(
+        image=record.image,
+        command=command,
+        environment={
+            **dict.fromkeys(
+                ("MAX_JOBS", "TORCHBUILD_JOBS", "CMAKE_BUILD_PARALLEL_LEVEL"), str(jobs)
+            ),
+            "CCACHE_DIR": "/ccache",
+            "CCACHE_TEMPDIR": "/tmp/ccache",
+            "CCACHE_MAXSIZE": f"{size >> 10}Ki",
+            "CCACHE_SLOPPINESS": "include_file_ctime,include_file_mtime",
+        },
+        volumes={
+            "/build": workspace.name,
+            "/ccache": volumes.ensure(engine, run.compiler_cache()),
+            "/locks": volumes.ensure(engine, engine.name("locks")),
+        },
+        read_only=record.sites,
+        gpu_route=run.gpu_route(record.image),
+        memory=run.options.memory,
+    )
+
+
+@contextmanager
+def time_limit(container: Container, deadline: float | None) -> Iterator[None]:
+    if deadline is None:
+        yield
+        return
+    passed = threading.Event()
+
+    def stop() -> None:
+        passed.set()
+        container.stop()
+
+    timer = threading.Timer(max(deadline - time.monotonic(), 0.5), stop)
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+    if passed.is_set() and container.state().exit_code:
+        fix = "Run the same command again: it continues where it stopped."
+        raise BuildError("The time limit passed.", fix, cause="timeout")
+
+
+def deadline_of(entry: Entry, run: Run) -> float | None:
+    own = time.monotonic() + entry.timeout if entry.timeout else None
+    return min(filter(None, (own, run.deadline)), default=None)
+
+
+def _follow(run: Run, container: Container, log: Log, offset: int, notify: Notify) -> State:
+    """The container's output replaces the log from `offset`, so no line is lost or doubled."""
+    while True:
+        log.cut(offset)
+        log.attempt_offset = log.size
+        try:
+            state = container.follow(log.write_compile)
+            if not state.running:
+                return state
+        except EngineError:
+            run.check_not_stopped()
+            notify(Note(text="The engine went away. Waiting for it.", warning=True))
+            give_up = time.monotonic() + _ENGINE_PATIENCE
+            time.sleep(1)
+            while not container.engine.answers() and time.monotonic() < give_up:
+                run.check_not_stopped()
+                time.sleep(1)
+            container.state()
+
+
+def compile_entry(run: Run, entry: Entry, workspace: Workspace, log: Log, notify: Notify) -> int:
+    """Returns the number of jobs. The finished container stays, for its wheel to be exported."""
+    report = probe(workspace.engine)
+    jobs = budget.job_count(entry, run.options, report)
+    deadline = deadline_of(entry, run)
+    container = workspace.container()
+    if container and not container.state().started:
+        container = None
+    was_over = container is not None and not container.state().running
+    if container and not was_over:
+        notify(Note(text="Reattached to the compile that was left running."))
+    restarts = 0
+    with remote_cache(run, workspace, notify) as remote:
+        while True:
+            run.check_not_stopped()
+            if container is None:
+                spec = build_spec(run, workspace, ["bash", "/build/inputs/build.sh"], jobs)
+                spec = replace(
+                    spec,
+                    name=workspace.name,
+                    environment={**spec.environment, **remote.environment},
+                    volumes={**spec.volumes, **remote.volumes},
+                )
+                container = containers.create(workspace.engine, spec)
+                workspace.note(log_offset=log.size, failure=None)
+                container.start()
+                if run.stopping.is_set():
+                    container.stop()
+            with time_limit(container, deadline):
+                state = _follow(run, container, log, workspace.record.log_offset, notify)
+            run.check_not_stopped()
+            if state.exit_code == 0:
+                return jobs
+            container.remove()
+            container = None
+            if was_over:
+                was_over = False
+                continue
+            cause = log.diagnose().cause
+            if cause == "disk-full":
+                raise DiskError("The engine's disk filled up during the compile.", FREE_ROOM)
+            if cause == "out-of-memory" or (state.out_of_memory and cause == "unknown"):
+                if jobs == 1:
+                    fix = "Give the engine more memory or swap, or build fewer archs at once."
+                    raise BuildError(
+                        "One compiler alone ran out of memory.", fix, cause="out-of-memory"
+                    )
+                jobs = max(1, jobs // 2)
+                budget.remember_jobs(entry, budget.memory_limit(run.options, report), jobs)
+                text = f"Memory ran out. Continuing with {jobs} job{'s' * (jobs > 1)}."
+            elif state.exit_code in _STOPPED_FROM_OUTSIDE and restarts < _MOST_RESTARTS:
+                restarts += 1
+                text = "The container was stopped from outside. Continuing."
+            else:
+                raise BuildError(f"The build exited with {state.exit_code}.")
+            log.say(text)
+            notify(Note(text=text, warning=True))

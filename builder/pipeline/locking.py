@@ -1,0 +1,188 @@
+"""Brings an entry's lock up to date. Each part is chosen again only when its own inputs change."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Literal
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from builder.compat.recipes import Recipe, default_source, recipe_for
+from builder.errors import InputError
+from builder.inputs.sources import local_digest, lock_source
+from builder.inputs.store import Store
+from builder.model.entry import Entry, GitSource, PathSource, Source
+from builder.model.lock import EntryLock, PackagesLock, SourceLock, ToolchainLock
+from builder.model.value import digest
+from builder.pipeline.planning import typed_digest
+from builder.toolchain.job import Job, all_patches, portable_source
+
+if TYPE_CHECKING:
+    from builder.engine.connection import Engine
+
+Mode = Literal["update", "locked", "bundle"]
+
+
+def with_source(entry: Entry) -> Entry:
+    return entry if entry.source else entry.model_copy(update={"source": default_source(entry)})
+
+
+def _identity(source: Source | None) -> object:
+    return local_digest(source) if isinstance(source, PathSource) else portable_source(source)
+
+
+def _project(requirement: str) -> str:
+    return canonicalize_name(Requirement(requirement).name)
+
+
+def wanted_packages(entry: Entry, recipe: Recipe, declared: Iterable[str]) -> list[str]:
+    """The user's `requires` overrules what the source states about the same project."""
+    typed = set(map(_project, entry.requires))
+    wanted = {"pip", *recipe.requires, *entry.requires}
+    wanted |= {requirement for requirement in declared if _project(requirement) not in typed}
+    if "pytest" in (entry.test or ""):
+        wanted.add("pytest")
+    if not (entry.builds_torch or entry.torch_build or entry.torch_wheel):
+        wanted.add(f"torch=={entry.torch}")
+    return sorted(wanted)
+
+
+class Locker:
+    """A part that any known entry locked for the same inputs is taken over."""
+
+    def __init__(
+        self,
+        known: Mapping[str, EntryLock],
+        mode: Mode,
+        engine: Callable[[], "Engine"],
+        before_choosing: Callable[[Entry], None],
+    ) -> None:
+        self.known = dict(known)
+        self.mode = mode
+        self._engine = engine
+        self._before_choosing = before_choosing
+
+    def job(self, typed: Entry, store: Store) -> Job:
+        entry, recipe = with_source(typed), recipe_for(typed)
+        own = self.known.get(entry.id)
+        if self.mode == "locked" and (own is None or own.defaults_for != typed_digest(entry)):
+            self._must_choose(entry, "versions")
+        others = [] if self.mode == "locked" else list(self.known.values())
+        donors = [own, *others] if own else others
+        source_inputs, source, overlays = self._sources(entry, recipe, store, donors)
+        toolchain = self._toolchain(entry, recipe, store, donors)
+        lock = EntryLock(
+            cuda=entry.cuda or "",
+            cudnn=entry.cudnn or "",
+            gcc=entry.gcc or "",
+            python=entry.python or "",
+            defaults_for=typed_digest(entry),
+            toolchain=toolchain,
+            source_inputs=source_inputs,
+            source=source,
+            overlays=overlays,
+            packages=PackagesLock(inputs=digest()),
+        )
+        packages = self._packages(Job(entry, recipe, lock), store, donors)
+        self.known[entry.id] = lock.model_copy(update={"packages": packages})
+        return Job(entry, recipe, self.known[entry.id])
+
+    def _must_choose(self, entry: Entry, part: str) -> None:
+        if self.mode == "update":
+            return self._before_choosing(entry)
+        where = f"{entry.origin.at()}: {entry.id}:"
+        if self.mode == "bundle":
+            raise InputError(
+                f"{where} the bundle does not hold this entry's {part}.",
+                "Make the bundle again from this matrix, or name the entries that it was made for.",
+                cause="lock-stale",
+            )
+        state = f"is stale for its {part}" if entry.id in self.known else "does not have this entry"
+        fix = "Run `torchbuild matrix lock`, and commit the lock file."
+        raise InputError(f"{where} the lock {state}.", fix, cause="lock-stale")
+
+    def _sources(
+        self, entry: Entry, recipe: Recipe, store: Store, donors: list[EntryLock]
+    ) -> tuple[str, SourceLock, tuple[SourceLock, ...]]:
+        sources = [entry.source, *(overlay.source for overlay in entry.overlays)]
+        skipped = [*recipe.skip_submodules, *(overlay.into for overlay in entry.overlays)]
+        is_git = isinstance(entry.source, GitSource)
+        inputs = digest(entry.package, list(map(_identity, sources)), skipped if is_git else [])
+        # Local repositories all look alike in a lock, so only the entry's own lock can vouch.
+        local_git = any(
+            isinstance(source, GitSource) and portable_source(source) != source
+            for source in sources
+        )
+        for donor in donors:
+            if donor.source_inputs == inputs and (
+                not local_git or donor is self.known.get(entry.id)
+            ):
+                return inputs, donor.source, donor.overlays
+        if self.mode == "locked" or not all(isinstance(each, PathSource) for each in sources):
+            self._must_choose(entry, "source")
+        if entry.source:
+            source = lock_source(store, entry.source, skipped)
+        else:
+            from builder.inputs.pypi import find_sdist
+
+            source = SourceLock(files=(find_sdist(store, entry.package),))
+        return inputs, source, tuple(lock_source(store, each.source) for each in entry.overlays)
+
+    def _toolchain(
+        self, entry: Entry, recipe: Recipe, store: Store, donors: list[EntryLock]
+    ) -> ToolchainLock:
+        inputs = digest(
+            [entry.base, entry.cuda, entry.cudnn, entry.gcc, _identity(entry.cuda_installer)],
+            sorted({*entry.apt, *recipe.apt}),
+            sorted(recipe.conda),
+        )
+        toolchains = [donor.toolchain for donor in donors]
+        toolchain = next((each for each in toolchains if each.inputs == inputs), None)
+        if toolchain is None:
+            from builder.toolchain.choosing import choose_toolchain
+
+            self._must_choose(entry, "toolchain")
+            toolchain = choose_toolchain(store, self._engine, entry, recipe, inputs, toolchains)
+        for donor in donors:
+            if (donor.python, donor.toolchain.glibc) == (entry.python, toolchain.glibc):
+                return toolchain.model_copy(update={"python": donor.toolchain.python})
+        from builder.toolchain.choosing import choose_python
+
+        self._must_choose(entry, "Python")
+        return toolchain.model_copy(update={"python": choose_python(store, entry, toolchain.glibc)})
+
+    def _packages(self, job: Job, store: Store, donors: list[EntryLock]) -> PackagesLock:
+        entry, lock = job.entry, job.lock
+        declared_by = digest(lock.source, lock.overlays, all_patches(entry, job.recipe))
+        known = [donor.packages for donor in donors]
+        declared = next((each.declared for each in known if each.declared_by == declared_by), None)
+        if declared is None:
+            declared = _read_declared(job, store)
+        of_torch = self.known[entry.torch_build].packages.declared if entry.torch_build else ()
+        wanted = wanted_packages(entry, job.recipe, [*declared, *of_torch])
+        local = [entry.torch_wheel] if entry.torch_wheel else []
+        hashes = [local_digest(PathSource(path=wheel)) for wheel in local]
+        inputs = digest(wanted, entry.python, lock.toolchain.glibc, hashes)
+        wheels = next((each.wheels for each in known if each.inputs == inputs), None)
+        if wheels is None:
+            from builder.inputs.pypi import resolve
+
+            self._must_choose(entry, "Python packages")
+            wheels = resolve(store, wanted, lock.python, lock.toolchain.glibc, local)
+            if entry.torch_build or entry.builds_torch:
+                # A requirement that needs torch must not bring an official one.
+                wheels = tuple(
+                    w for w in wheels if not w.name.startswith("nvidia-") and w.name != "torch"
+                )
+        return PackagesLock(
+            inputs=inputs, wheels=wheels, declared=declared, declared_by=declared_by
+        )
+
+
+def _read_declared(job: Job, store: Store) -> tuple[str, ...]:
+    from builder.inputs.requirements import read_requirements
+    from builder.pipeline.sources import prepared_tree
+
+    with prepared_tree(job, store, quiet=True) as tree:
+        stated = read_requirements(tree)
+    # PyTorch names its build tools without the limits that its era needs; the recipe has those.
+    return tuple(sorted({*stated.run, *(() if job.entry.builds_torch else stated.build)}))

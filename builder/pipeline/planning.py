@@ -1,0 +1,64 @@
+"""From a matrix file to the resolved entries that a command works on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from builder.compat.resolve import resolve
+from builder.inputs.lockfile import lock_path, read_lock
+from builder.matrix import shards
+from builder.matrix.load import Matrix, load_matrix
+from builder.matrix.select import select
+from builder.model.entry import Entry
+from builder.model.lock import EntryLock
+from builder.model.value import digest
+
+VERSIONS = ("cuda", "cudnn", "gcc", "python")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    matrix: Matrix
+    entries: tuple[Entry, ...]
+    locks: Mapping[str, EntryLock]
+    """The lock file as it was read, whether it is current or not."""
+
+
+def typed_digest(entry: Entry) -> str:
+    """The same for an entry before and after it is resolved."""
+    names = ("package", "torch", "base", "arch", *VERSIONS)
+    typed = {name: getattr(entry, name) for name in names if name not in entry.defaulted}
+    return digest({name: str(value) for name, value in typed.items() if value})
+
+
+def _resolved(entry: Entry, lock: EntryLock | None, torch: Entry | None) -> Entry:
+    """An omitted version is that of the entry's own torch, or else the locked one."""
+    source = torch or (lock if lock and lock.defaults_for == typed_digest(entry) else None)
+    if source is None:
+        return resolve(entry)
+    names = (*VERSIONS, "arch") if torch else VERSIONS
+    taken = {name: getattr(source, name) for name in names if not getattr(entry, name)}
+    return resolve(entry.model_copy(update={**taken, "defaulted": tuple(taken)}), torch)
+
+
+def load_plan(
+    file: Path,
+    names: Sequence[str] | None,
+    *,
+    everything: bool = True,
+    shard: str | None = None,
+    locks: Mapping[str, EntryLock] | None = None,
+    use_lock: bool = True,
+) -> Plan:
+    """`locks` stand before those of the lock file."""
+    matrix = load_matrix(file)
+    chosen = select(matrix, names, everything=everything)
+    # Shards come from typed values, so that machines with and without the lock agree.
+    if shard is not None:
+        chosen = shards.shard(chosen, shard)
+    known = (read_lock(lock_path(file)).entries if use_lock else {}) | dict(locks or {})
+    entries: dict[str, Entry] = {}
+    for entry in chosen:
+        torch = entries.get(entry.torch_build or "")
+        entries[entry.id] = _resolved(entry, known.get(entry.id), torch)
+    return Plan(matrix=matrix, entries=tuple(entries.values()), locks=known)

@@ -1,0 +1,88 @@
+"""Everything that a compile starts from: downloads, the image, the wheels and the tree."""
+
+import secrets
+
+from builder.engine import containers, images, volumes
+from builder.engine.containers import Spec
+from builder.engine.probe import probe
+from builder.errors import BuildError
+from builder.inputs.sources import fetch_source
+from builder.inputs.store import Store
+from builder.model.events import Note
+from builder.model.lock import SourceLock
+from builder.pipeline import budget
+from builder.pipeline.clock import Clock
+from builder.pipeline.log import Log
+from builder.pipeline.sources import prepared_tree
+from builder.pipeline.workspace import Workspace
+from builder.toolchain import image, rendering, site
+from builder.toolchain.job import Job
+
+
+def can_continue(job: Job, workspace: Workspace) -> bool:
+    record = workspace.record
+    return record.key == job.key and not record.touched and workspace.has_tree()
+
+
+def add_local_files(job: Job, store: Store) -> None:
+    """The user's own files enter the store again if it has lost them."""
+    if installer := job.lock.toolchain.installer:
+        fetch_source(store, job.entry.cuda_installer, SourceLock(files=(installer,)))
+    local = [wheel for wheel in job.lock.packages.wheels if wheel.kind == "local"]
+    if job.entry.torch_wheel and not all(map(store.has, local)):
+        store.add(job.entry.torch_wheel, kind="local", name="torch")
+
+
+def _fetch(job: Job, workspace: Workspace, store: Store, layers: list[image.Layer]) -> None:
+    engine = workspace.engine
+    sites = [
+        each for each in site.sites(engine, job.lock) if not site.is_filled(engine, store, each)
+    ]
+    wanted = [package for layer in layers for package in layer.packages]
+    wanted += [wheel for each in sites for wheel in each.wheels]
+    budget.check_disk(
+        job.entry,
+        probe(engine),
+        download=sum(each.size for each in wanted if not store.path(each).exists()),
+        unpack=sum(each.size for each in wanted),
+        notify=store.notify,
+    )
+    if any(each.kind in ("local", "url") for each in wanted):
+        add_local_files(job, store)
+    if any(layer.name in ("root", "system") for layer in layers):
+        image.fetch_base(engine, store, job.lock.toolchain)
+    store.fetch_all(wanted)
+
+
+def prepare(job: Job, workspace: Workspace, store: Store, log: Log, clock: Clock) -> None:
+    """The workspace keeps its tree if it has one. Afterwards its record names image and volumes."""
+    engine = workspace.engine
+    stack = image.layers(engine, job.entry, job.lock.toolchain, clean=False)
+    with clock.stage("fetch"):
+        _fetch(job, workspace, store, image.missing(engine, stack))
+    with clock.stage("image"):
+        try:
+            tag = image.build_layers(engine, store, stack, log.write)
+        except BuildError:
+            built = [layer.tag for layer in stack if images.exists(engine, layer.tag)]
+            workspace.note(image=built[-1] if built else "", mark="")
+            raise
+        workspace.note(image=tag)
+        workspace.note(sites=site.fill(engine, store, tag, job.lock, log.write))
+    if workspace.has_tree():
+        return
+    with clock.stage("source"), prepared_tree(job, store) as tree:
+        for fix in job.recipe.fixes:
+            store.notify(Note(text=f"Known fix {fix.name}: {fix.reason}"))
+        mark = secrets.token_hex(8)
+        volumes.ensure(engine, workspace.name, mark)
+        spec = Spec(
+            image=tag,
+            name=f"{workspace.name}-upload",
+            command=["true"],
+            volumes={"/build": workspace.name},
+        )
+        inputs = {f"inputs/{name}": content for name, content in rendering.inputs(job).items()}
+        with containers.temporary(engine, spec) as container:
+            container.put("/build", {"pristine": tree, **inputs})
+        workspace.note(key=job.key, mark=mark)

@@ -1,0 +1,119 @@
+"""A compiler cache that machines share, for a compile that has no network."""
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from builder.engine import containers, volumes
+from builder.engine.containers import Spec
+from builder.errors import EngineError, InputError
+from builder.model.addresses import without_credentials
+from builder.model.events import Note, Notify
+from builder.pipeline.run import Run
+from builder.pipeline.workspace import Workspace
+from builder.toolchain.base import site_certificates
+
+_SCHEMES = {"redis": "redis", "rediss": "redis", "http": "http", "https": "http"}
+
+
+@dataclass(frozen=True)
+class Remote:
+    """What the compile's container gets in addition."""
+
+    environment: dict[str, str] = field(default_factory=dict)
+    volumes: dict[str, str] = field(default_factory=dict)
+
+
+def check_address(address: str) -> None:
+    if "://" not in address or address.startswith("file://"):
+        return
+    with suppress(ValueError):
+        url = urlsplit(address)
+        if url.scheme in _SCHEMES and url.hostname and url.port != 0:
+            return
+    raise InputError(
+        f"{without_credentials(address)} cannot be a compiler cache.",
+        "Give redis://HOST[:PORT][/DB], an http:// or https:// address, or a folder.",
+    )
+
+
+def _remote(storage: str, path: str, volume: str) -> Remote:
+    # With `reshare`, what only this machine had is sent on as well.
+    return Remote({"CCACHE_REMOTE_STORAGE": storage, "CCACHE_RESHARE": "1"}, {path: volume})
+
+
+@contextmanager
+def _relayed(address: str, workspace: Workspace, volume: str, notify: Notify) -> Iterator[Remote]:
+    engine, url = workspace.engine, urlsplit(address)
+    spec = Spec(
+        image=workspace.record.image,
+        name=volume,
+        command=["/opt/tools/bin/python", "/opt/torchbuild/relay.py"],
+        volumes={"/relay": volume},
+        host_network=True,
+    )
+    with containers.temporary(engine, spec) as relay:
+        relay.put("/", {"remote-cache.json": json.dumps(address).encode(), **site_certificates()})
+        relay.start()
+        while "ready" not in relay.output() and relay.state().running:
+            time.sleep(0.1)
+        if relay.state().running:
+            storage = f"{_SCHEMES[url.scheme]}://127.0.0.1:{{port}}{url.path}"
+            yield _remote(storage, "/relay", volume)
+        else:
+            why = relay.output().strip().rpartition("\n")[2]
+            text = f"The shared cache {without_credentials(address)} does not answer: {why}."
+            notify(Note(text=f"{text} Building without it.", warning=True))
+            yield Remote()
+
+
+@contextmanager
+def _synced(folder: Path, workspace: Workspace, volume: str, notify: Notify) -> Iterator[Remote]:
+    def warn(error: OSError) -> None:
+        text = f"The shared cache {folder} cannot be used: {error.strerror}."
+        notify(Note(text=text, warning=True))
+
+    spec = Spec(
+        image=workspace.record.image, name=volume, command=["true"], volumes={"/shared": volume}
+    )
+    with containers.temporary(workspace.engine, spec) as carrier:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            carrier.put("/", {"shared": folder})
+        except OSError as error:
+            warn(error)
+            yield Remote()
+            return
+        try:
+            yield _remote("file:/shared", "/shared", volume)
+        finally:
+            # Also after a failure or a time limit: the next job starts from these objects.
+            try:
+                carrier.export("/shared", folder, keep_existing=True)
+            except OSError as error:
+                warn(error)
+
+
+@contextmanager
+def remote_cache(run: Run, workspace: Workspace, notify: Notify) -> Iterator[Remote]:
+    address = run.options.remote_cache
+    if not address or run.options.no_cache:
+        yield Remote()
+        return
+    volume = volumes.ensure(workspace.engine, f"{workspace.name}-remote")
+    if urlsplit(address).scheme in _SCHEMES:
+        opened = _relayed(address, workspace, volume, notify)
+    else:
+        opened = _synced(
+            Path(address.removeprefix("file://")).expanduser(), workspace, volume, notify
+        )
+    try:
+        with opened as remote:
+            yield remote
+    finally:
+        with suppress(EngineError):
+            volumes.remove(workspace.engine, volume)
