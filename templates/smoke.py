@@ -67,7 +67,11 @@ class Library:
                 if kind in (1, 2):
                     images.append(Image("PTX" if kind == 1 else "cubin", sm, suffix))
                 at += max(head, 48) + size
-            yield Module(header + body, start, tuple(sorted(images)))
+            # A link by nvcc adds a stub with no kernel, which need not suit the GPU.
+            small = self.data[start:at] if body < 1 << 16 else b""
+            packed_or_ptx = small.count(b"\0.shstrtab\0.strtab\0") < len(images)
+            if packed_or_ptx or b".text." in small:
+                yield Module(header + body, start, tuple(sorted(images)))
             start += max(header + body, 16)
 
     def find(self, section: bytes, pattern: bytes) -> List[bytes]:

@@ -16,7 +16,7 @@ NAME = "device code"
 
 def check_device_code(wheel: Path, entry: Entry, bundled: Collection[str]) -> Check:
     """`bundled` names the members that were copied in, whose archs the build did not choose."""
-    report = inspect(wheel, skip=bundled)
+    report = inspect(wheel, skip=bundled).without_stubs()
     # Loose cubins are a package's data; only linked code shows that nvcc ran.
     linked = tuple(binary for binary in report.binaries if binary.modules and binary.platform)
     if not entry.uses_cuda:

@@ -15,6 +15,7 @@ from builder.wheels.report import Module, newest
 # magic, ABI version, machine, version, flags
 _CUBIN_HEADER = struct.Struct("<4s4xB9xHI24xI")
 _EM_CUDA = 190
+_LARGEST_STUB = 8192
 _NOTE_ABI = 8
 """From this ABI on, the toolkit is named in a note, and the sm is the flags' second byte."""
 _RELEASE = re.compile(rb"Cuda compilation tools, release ([0-9]{1,2}\.[0-9]{1,2})")
@@ -29,7 +30,7 @@ def read_device_code(
     first_cubin = None
     for offset, size in sections:
         for images in read_fatbins(file, offset, size):
-            module = _module(images)
+            module = _module(file, images)
             modules.append(distinct.setdefault(module, module))
             # The linker puts a library's own objects before those of static libraries.
             first_cubin = first_cubin or next((i for i in images if not i.is_ptx), None)
@@ -60,13 +61,20 @@ def cubin_toolkit(cubin: bytes) -> str | None:
     return f"{version // 10}.{version % 10}" if 50 <= version < 200 else None
 
 
-def _module(images: list[Image]) -> Module:
+def _module(file: IO[bytes], images: list[Image]) -> Module:
     ptx = [image for image in images if image.is_ptx]
     return Module(
         cubin=frozenset(image.arch for image in images if not image.is_ptx),
         ptx=frozenset(image.arch for image in ptx),
         ptx_cuda=_first_cuda(*max(image.version for image in ptx)) if ptx else None,
+        is_stub=not ptx and all(_has_no_code(file, image) for image in images),
     )
+
+
+def _has_no_code(file: IO[bytes], image: Image) -> bool:
+    """Each kernel has a section named `.text.KERNEL`."""
+    cubin = unpack(file, image) if image.unpacked_size <= _LARGEST_STUB else None
+    return cubin is not None and b".shstrtab" in cubin and b".text." not in cubin
 
 
 def _first_cuda(major: int, minor: int) -> str:

@@ -1,8 +1,8 @@
 """What a wheel or a library holds, and what it needs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
 from builder.model.arch import Arch
 
@@ -25,6 +25,8 @@ class Module:
     ptx: frozenset[Arch] = frozenset()
     ptx_cuda: str | None = None
     """The oldest CUDA whose driver can compile this PTX."""
+    is_stub: bool = False
+    """It has no kernel. A link by nvcc adds one such, with no PTX and often for another arch."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +43,9 @@ class Binary:
     glibcxx: str | None = None
     cxxabi: str | None = None
     abi: Abi | None = None
+
+    def without_stubs(self) -> Self:
+        return replace(self, modules=tuple(m for m in self.modules if not m.is_stub))
 
     @property
     def cubin(self) -> list[Arch]:
@@ -78,6 +83,11 @@ class Report:
     @property
     def ptx(self) -> list[Arch]:
         return sorted({arch for binary in self.binaries for arch in binary.ptx})
+
+    def without_stubs(self) -> Self:
+        """A wheel with only stubs keeps them: they still show what nvcc was told."""
+        binaries = tuple(binary.without_stubs() for binary in self.binaries)
+        return replace(self, binaries=binaries) if any(b.modules for b in binaries) else self
 
     @property
     def cuda(self) -> str | None:

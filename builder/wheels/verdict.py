@@ -50,6 +50,7 @@ class Verdict:
 
 
 def judge(report: Report, target: Target) -> Verdict:
+    report = report.without_stubs()
     code = _judge_code(report, target, target.gpu) if target.gpu else _judge_ptx(report, target)
     reasons = (*_host_reasons(report, target), *_driver_reasons(report, target), *code.reasons)
     if reasons:
@@ -77,6 +78,8 @@ def _driver_reasons(report: Report, target: Target) -> list[str]:
         return []
     if target.gpu and (last := drivers.last_branch(target.gpu)) and older(last[1], target.driver):
         return [f"Driver {target.driver} does not know {last[0]} GPUs. Install driver {last[1]}."]
+    if target.gpu and (first := drivers.first_branch(target.gpu)) and older(target.driver, first):
+        return [f"Driver {target.driver} is older than this GPU. Install driver {first} or newer."]
     # A wheel with a library for each CUDA release loads the one that suits the driver.
     releases = [binary.cuda for binary in _deciding(report) if binary.cuda]
     cuda = report.metadata.cuda or min(releases, key=version_key, default=report.cuda)
@@ -106,17 +109,18 @@ def _judge_code(report: Report, target: Target, gpu: Arch) -> Verdict:
     short = [b for b in binaries if any(fates[m] not in _SERVED for m in b.modules)]
     optional = sum(fates[m] not in _SERVED for b in _optional(binaries) for m in b.modules)
     # Loose cubins are alternatives, of which a package loads the one that fits.
-    enough = 2 * served > total - optional if binaries[0].platform else served > 0
-    if not enough:
-        if counts["ptx too new"] >= counts["no code"]:
+    needed = (total - optional) // 2 + 1 if binaries[0].platform else 1
+    if served < needed:
+        with_code = served + counts["ptx too new"]
+        if with_code >= needed:
             cuda = newest(m.ptx_cuda for m, fate in fates.items() if fate == "ptx too new")
             why = (
                 f"It has only PTX for {gpu.name}, which takes a driver for CUDA {cuda}, and "
                 f"driver {target.driver} stops at CUDA {target.driver_cuda}. "
                 f"Update the driver, or build it with arch: [{gpu.name}]."
             )
-        elif served:
-            why = f"Only {served} of its {total} modules have code for {gpu.name}. {rebuild}"
+        elif with_code:
+            why = f"Only {with_code} of its {total} modules have code for {gpu.name}. {rebuild}"
         else:
             held = describe_code(report.cubin, report.ptx)
             why = f"It has no code that {gpu.name} can run, only {held}. {rebuild}"
@@ -129,9 +133,10 @@ def _judge_code(report: Report, target: Target, gpu: Arch) -> Verdict:
         )
     if counts["ptx"]:
         cuda = newest(m.ptx_cuda for m, fate in fates.items() if fate == "ptx")
+        which = "its PTX" if counts["ptx"] == total else f"PTX for {counts['ptx']} of its modules"
         notes.append(
-            f"The driver compiles the PTX of {counts['ptx']} of its {total} modules on first use, "
-            f"which can take minutes. It must be a driver for CUDA {cuda} or newer."
+            f"The driver compiles {which} on first use, which can take minutes. "
+            f"It must be a driver for CUDA {cuda} or newer."
         )
     route: Route = "native" if counts["native"] > counts["ptx"] else "ptx"
     return Verdict(target=target, route=route, notes=tuple(notes))

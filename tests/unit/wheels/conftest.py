@@ -58,6 +58,10 @@ class Make:
         fields = (3, machine, 1, 64 + len(body), 64, 6, 5)
         return struct.pack("<7s9xHHI16xQ10xHHH", b"\x7fELF\2\1\1", *fields) + body + table
 
+    def stub(self, code):
+        """What a link by nvcc adds: cubins with no kernel."""
+        return self.fatbin(code, payload=self.cubin() + b"\0.shstrtab\0.strtab\0.symtab\0")
+
     def library(self, *modules, **options):
         return self.elf(b"".join(map(self.fatbin, modules)), **options)
 

@@ -36,6 +36,12 @@ def test_fails_anything_else(audit, modules, arch, says):
     assert says in check.detail
 
 
+def test_the_linker_s_stub_neither_fails_a_wheel_nor_saves_it(audit, make):
+    others = {"demo/linked.so": make.elf(make.stub("sm_52") + make.fatbin("sm_70"))}
+    assert audit([], "7.0", others=others).status == "passed"
+    assert audit([], "5.2", others=others).status == "failed"
+
+
 def test_a_static_library_may_serve_more_gpus(audit):
     assert audit(["sm_86", "sm_70 sm_80 sm_90"], "8.6").status == "passed"
 

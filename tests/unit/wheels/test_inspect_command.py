@@ -63,10 +63,17 @@ def test_a_few_modules_neither_make_nor_break_a_wheel(ask):
     assert "1 of its 3 modules, in demo/k.so" in verdict["notes"][0]
 
 
+def test_the_linker_s_stub_does_not_count(ask, make):
+    members = {"k.so": make.elf(make.stub("sm_75") + make.fatbin("sm_75 compute_75"))}
+    assert ask(members, "--gpu", "H100")[1]["route"] == "ptx"
+
+
 def test_a_fast_path_for_another_gpu_does_not_count(ask, make):
     members = {"a.so": make.library("sm_80 sm_90"), "b.so": make.library(*["sm_90a"] * 9)}
     assert ask(members, "--gpu", "A100")[0] == 0
     assert ask(members, "--gpu", "V100")[0] == 1
+    members["a.so"] = make.library("sm_70 sm_90 compute_70")
+    assert "only PTX" in ask(members, "--gpu", "A100", "--driver", "470")[1]["reasons"][0]
 
 
 def test_a_bundled_library_does_not_vouch_for_the_package(ask, make):
@@ -84,10 +91,11 @@ def test_cpu_only_code_fails_and_pure_python_does_not(ask, make):
     [
         ("sm_70", "--gpu 7.0 --driver 470", None),
         ("sm_70", "--gpu 7.0 --driver 440.33", "built with CUDA 11.8"),
-        ("sm_70", "--gpu 7.0 --driver 304", "built with CUDA 11.8"),
+        ("sm_70", "--driver 304", "built with CUDA 11.8"),
         ("compute_70", "--gpu 7.0 --driver 470", "only PTX for 7.0"),
         ("compute_70", "--gpu 7.0 --driver 520.61.05", None),
         ("sm_35", "--gpu 3.5 --driver 535", "Install driver 470"),
+        ("sm_90", "--gpu 9.0 --driver 470", "older than this GPU"),
         ("sm_70 compute_70", "--driver 470", None),
         ("compute_70", "--driver 470", "It has no cubin"),
     ],

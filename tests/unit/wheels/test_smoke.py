@@ -38,10 +38,11 @@ def driver(tmp_path_factory):
 @pytest.fixture
 def wheel(make, tmp_path):
     def build(code="sm_80", python="", source="", kernel=KERNEL, **options):
+        fatbins = make.stub("sm_52") + make.fatbin(code)
         source += f"""
             const char *kernels[] = {{"_Z5otherv", "{kernel}"}};
             __attribute__((section(".nv_fatbin")))
-            const unsigned char code[] = {{{",".join(map(str, make.fatbin(code)))}}};
+            const unsigned char code[] = {{{",".join(map(str, fatbins))}}};
         """
         members = {
             "demo/__init__.py": python,
