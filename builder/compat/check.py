@@ -3,7 +3,8 @@
 from functools import cache
 
 from builder.compat.combination import Combination, Finding, combination_of
-from builder.compat.nearest import Changes, Goal, nearest
+from builder.compat.nearest import Changes, nearest
+from builder.compat.nearest_fields import Goal
 from builder.compat.problem import Problem
 from builder.compat.resolve import resolve
 from builder.compat.rules.arch import arch_findings

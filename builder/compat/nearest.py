@@ -1,28 +1,23 @@
 """Finds the least change that makes a combination work."""
 
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Callable, Iterator
 from functools import cache
-from typing import NamedTuple
+from itertools import chain
 
 from builder.compat.combination import Combination, Finding
+from builder.compat.nearest_fields import FIELDS, Goal, choose
 from builder.compat.official import all_wheels, wheels_of
 from builder.compat.releases import nearest_release, releases
 from builder.compat.resolve import (
-    cudnn_picks,
     default_arch,
     default_cuda,
-    default_cudnn,
-    default_gcc,
-    default_python,
 )
 from builder.compat.rules.arch import arch_findings
 from builder.compat.rules.cuda import pair_findings, supply_findings
-from builder.compat.rules.cudnn import cudnn_findings
-from builder.compat.rules.gcc import gcc_findings
-from builder.compat.rules.python import python_findings
-from builder.compat.systems import base_cudnn, base_images, gcc_versions
+from builder.compat.systems import base_images
 from builder.compat.toolkits import is_packaged, nearest_toolkit, toolkits
-from builder.compat.versions import numbers, series
+from builder.compat.versions import series
 from builder.model.arch import Arch
 from builder.model.entry import NONE
 
@@ -32,32 +27,6 @@ Changes = dict[str, str | list[str]]
 _COST = {"gcc": 2, "cudnn": 2, "base": 3, "variant": 4, "python": 5, "cuda": 6, "torch": 14}
 _LAST_RESORT = 20
 """The cost of going without cuDNN, or without CUDA."""
-
-
-class _Field(NamedTuple):
-    """A field that is chosen on its own, once torch, CUDA and the base are."""
-
-    name: str
-    rules: Callable[[Combination], Iterator[Finding]]
-    default: Callable[[Combination], str]
-    others: Callable[[Combination], list[str]]
-
-
-class Goal(NamedTuple):
-    """What a proposal may still be warned about."""
-
-    tolerated: frozenset[Finding]
-    defaulted: frozenset[str]
-    lenient_but: str | None = None
-    """When set, any warning is tolerated that has another cause."""
-
-    def accepts(self, findings: Iterable[Finding], c: Combination) -> bool:
-        return all(
-            found.cause in c.ignored
-            or found in self.tolerated
-            or (found.severity == "warning" and self.lenient_but not in (None, found.cause))
-            for found in findings
-        )
 
 
 @cache
@@ -85,30 +54,42 @@ def _arch_lists(c: Combination, kept: tuple[Arch, ...]) -> Iterator[tuple[Arch, 
 
 
 def _search(c: Combination, goal: Goal) -> Changes | None:
-    best: tuple[float, Changes] | None = None
-    bare = c._replace(gcc="", python="", cudnn="", base=None)
+    best: Changes | None = None
+    least = math.inf
+    viable = _viability(c._replace(torch="", cuda="", gcc="", python="", cudnn="", base=None))
     for cost, torch, cuda in _pairs(c.torch, c.cuda, c.official, c.compiles_torch):
-        if best and cost >= best[0]:
+        if cost >= least:
             break
-        if not _compiles(cuda, c.arch) and not (c.ignored or cuda == c.cuda):
-            continue
-        if not goal.accepts(_pair_findings(bare._replace(torch=torch, cuda=cuda)), c):
+        warnings = viable(torch, cuda)
+        if warnings is None or (warnings and not goal.accepts(warnings, c)):
             continue
         for extra, base in _bases(c, cuda):
-            found = _complete(c, c._replace(torch=torch, cuda=cuda, base=base), goal)
-            if found and (best is None or cost + extra + found[0] < best[0]):
-                best = cost + extra + found[0], found[1]
-    return best[1] if best else None
+            trial = c._replace(torch=torch, cuda=cuda, base=base)
+            if found := _complete(c, trial, goal, least - cost - extra):
+                least, best = cost + extra + found[0], found[1]
+    return best
 
 
 @cache
-def _compiles(cuda: str, archs: tuple[Arch, ...]) -> bool:
-    return all(map(nearest_toolkit(cuda).compiles, archs))
+def _viability(c: Combination) -> Callable[[str, str], tuple[Finding, ...] | None]:
+    """For one arch list: the warnings about a torch and a CUDA, or None if they are refused."""
+    hopeless = set()
+    if "arch-unsupported-by-cuda" not in c.ignored:
+        hopeless = {name for name, kit in toolkits().items() if not all(map(kit.compiles, c.arch))}
 
+    @cache
+    def warnings(torch: str, cuda: str) -> tuple[Finding, ...] | None:
+        if cuda in hopeless:
+            return None
+        trial = c._replace(torch=torch, cuda=cuda)
+        kept = []
+        for found in chain(pair_findings(trial), arch_findings(trial)):
+            if found.severity == "error" and found.cause not in c.ignored:
+                return None
+            kept.append(found)
+        return tuple(kept)
 
-@cache
-def _pair_findings(c: Combination) -> tuple[Finding, ...]:
-    return (*pair_findings(c), *arch_findings(c))
+    return warnings
 
 
 @cache
@@ -145,65 +126,31 @@ def _bases(c: Combination, cuda: str) -> Iterator[tuple[float, str | None]]:
             yield _COST["base"] + (c._replace(base=image).system != c.system) / 100, image
 
 
-def _complete(old: Combination, c: Combination, goal: Goal) -> tuple[float, Changes] | None:
-    """Chooses gcc, Python and cuDNN for a given torch, CUDA and base."""
-    if not goal.accepts(supply_findings(c), c):
+def _complete(
+    old: Combination, c: Combination, goal: Goal, budget: float
+) -> tuple[float, Changes] | None:
+    """Adds gcc, Python and cuDNN to a torch, CUDA and base, if that costs less than `budget`."""
+    if budget <= 0 or not goal.accepts(supply_findings(c), c):
         return None
     cost = 0.0
     changes: Changes = {
-        field: getattr(c, field)
-        for field in ("cuda", "torch", "base")
-        if getattr(c, field) != getattr(old, field)
+        name: getattr(c, name)
+        for name in ("cuda", "torch", "base")
+        if getattr(c, name) != getattr(old, name)
     }
-    judged = c if c.arch or not c.uses_cuda else c._replace(arch=default_arch(c))
-    for field in _FIELDS:
-        current = field.default(judged) if field.name in goal.defaulted else getattr(c, field.name)
-        value = _working_value(field, current, judged, goal)
+    for field in FIELDS:
+        current, value = choose(field, c, goal)
         if value is None:
             return None
         loses_cudnn = field.name == "cudnn" and value == NONE and old.cudnn != NONE
         if value != current or loses_cudnn:
             changes[field.name] = value
             cost += _LAST_RESORT if loses_cudnn else _COST[field.name]
+        if cost >= budget:
+            return None
     # An omitted CUDA is chosen anew from what is typed, and could come out as another.
     if "cuda" in goal.defaulted:
         omitted = dict.fromkeys(goal.defaulted & {"gcc", "cudnn"}, "")
         if default_cuda(c.with_fields(omitted | changes)) != c.cuda:
             changes["cuda"] = c.cuda
     return cost, changes
-
-
-def _working_value(field: _Field, current: str, c: Combination, goal: Goal) -> str | None:
-    def works(value: str) -> bool:
-        return goal.accepts(field.rules(c.with_fields({field.name: value})), c)
-
-    return current if works(current) else next(filter(works, field.others(c)), None)
-
-
-def _by_distance(versions: Iterable[str], to: str) -> list[str]:
-    def value(version: str) -> int:
-        major, minor, *_ = (*numbers(version), 0, 0)
-        return major * 100 + minor
-
-    return sorted(versions, key=lambda version: abs(value(version) - value(to)))
-
-
-def _gccs(c: Combination) -> list[str]:
-    return _by_distance(gcc_versions(c.system, c.cuda), c.gcc)
-
-
-def _pythons(c: Combination) -> list[str]:
-    span = nearest_release(c.torch).python
-    return _by_distance((span.low, span.high), c.python)
-
-
-def _cudnns(c: Combination) -> list[str]:
-    in_base = base_cudnn(c.base)
-    return [*([in_base] if in_base else cudnn_picks(c.cuda)), NONE]
-
-
-_FIELDS = (
-    _Field("python", python_findings, default_python, _pythons),
-    _Field("gcc", gcc_findings, default_gcc, _gccs),
-    _Field("cudnn", cudnn_findings, default_cudnn, _cudnns),
-)

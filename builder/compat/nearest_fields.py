@@ -1,0 +1,110 @@
+"""Chooses the gcc, Python and cuDNN of a fix, once its torch, CUDA and base are settled."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from builder.compat.combination import Combination, Finding
+from builder.compat.releases import nearest_release
+from builder.compat.resolve import (
+    cudnn_picks,
+    default_arch,
+    default_cudnn,
+    default_gcc,
+    default_python,
+)
+from builder.compat.rules.cudnn import cudnn_findings
+from builder.compat.rules.gcc import gcc_findings
+from builder.compat.rules.python import python_findings
+from builder.compat.systems import base_cudnn, gcc_versions
+from builder.compat.versions import numbers
+from builder.model.entry import NONE
+
+
+class Goal(NamedTuple):
+    """What a proposal may still be warned about."""
+
+    tolerated: frozenset[Finding]
+    defaulted: frozenset[str]
+    lenient_but: str | None = None
+    """When set, any warning is tolerated that has another cause."""
+
+    def accepts(self, findings: Iterable[Finding], c: Combination) -> bool:
+        return all(
+            found.cause in c.ignored
+            or found in self.tolerated
+            or (found.severity == "warning" and self.lenient_but not in (None, found.cause))
+            for found in findings
+        )
+
+
+class Field(NamedTuple):
+    name: str
+    rules: Callable[[Combination], Iterator[Finding]]
+    default: Callable[[Combination], str]
+    others: Callable[[Combination], list[str]]
+    unread: tuple[str, ...]
+    """What its rules do not depend on. Blanking these lets many entries share one answer."""
+
+
+def choose(field: Field, c: Combination, goal: Goal) -> tuple[str, str | None]:
+    """The value that the field would have, and the nearest that works."""
+    return _choose(field, c.with_fields(_blanks(field.unread)), _narrowed(goal, field.name))
+
+
+@cache
+def _blanks(names: tuple[str, ...]) -> dict[str, object]:
+    return {name: Combination._field_defaults[name] for name in names}
+
+
+@cache
+def _narrowed(goal: Goal, name: str) -> Goal:
+    tolerated = frozenset(found for found in goal.tolerated if found.field == name)
+    return Goal(tolerated, goal.defaulted & {name}, goal.lenient_but)
+
+
+@cache
+def _choose(field: Field, c: Combination, goal: Goal) -> tuple[str, str | None]:
+    if c.uses_cuda and not c.arch and "arch" not in field.unread:
+        c = c._replace(arch=default_arch(c))
+
+    def works(value: str) -> bool:
+        return goal.accepts(field.rules(c.with_fields({field.name: value})), c)
+
+    current = field.default(c) if goal.defaulted else getattr(c, field.name)
+    return current, current if works(current) else next(filter(works, field.others(c)), None)
+
+
+def _by_distance(versions: Iterable[str], to: str) -> list[str]:
+    def value(version: str) -> int:
+        major, minor, *_ = (*numbers(version), 0, 0)
+        return major * 100 + minor
+
+    return sorted(versions, key=lambda version: abs(value(version) - value(to)))
+
+
+def _gccs(c: Combination) -> list[str]:
+    return _by_distance(gcc_versions(c.system, c.cuda), c.gcc)
+
+
+def _pythons(c: Combination) -> list[str]:
+    span = nearest_release(c.torch).python
+    return _by_distance((span.low, span.high), c.python)
+
+
+def _cudnns(c: Combination) -> list[str]:
+    in_base = base_cudnn(c.base)
+    return [*([in_base] if in_base else cudnn_picks(c.cuda)), NONE]
+
+
+FIELDS = (
+    Field(
+        "python",
+        python_findings,
+        default_python,
+        _pythons,
+        ("cuda", "base", "arch", "gcc", "cudnn"),
+    ),
+    Field("gcc", gcc_findings, default_gcc, _gccs, ("arch", "python", "cudnn")),
+    Field("cudnn", cudnn_findings, default_cudnn, _cudnns, ("gcc", "python")),
+)
