@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import compress
+from itertools import compress, count
 from pathlib import Path
 from typing import IO
 
@@ -18,6 +18,7 @@ NO_ERROR = Diagnosis(
     fix="The log shows no error. Capture standard error too, as in `COMMAND > build.log 2>&1`.",
 )
 
+_BATCH = 24
 _STEP = re.compile(r"\[\d+/\d+\] ")
 _COMMAND = re.compile(
     r"(cd|:) .*&& |\S*(nvcc|cc|[cg]\+\+|clang|ccache|cmake|python)[\d.-]* +\S*[-/]"
@@ -81,11 +82,15 @@ def _sifted(block: Block, passes: Matcher) -> Iterator[tuple[int, str]]:
     """The few lines of a block that are worth judging."""
     if not passes(block.lower):
         return
-    for index, line in compress(enumerate(block.lines), map(passes, block.lower.split("\n"))):
-        # A progress bar redraws its line after a carriage return.
-        for part in line.split("\r"):
-            if passes(part.lower()):
-                yield index, part
+    lower = block.lower.split("\n")
+    # A call costs as much as 200 bytes do, so lines go in batches first.
+    for start in range(0, len(lower), _BATCH):
+        batch = lower[start : start + _BATCH]
+        if passes("\n".join(batch)):
+            for index in compress(count(start), map(passes, batch)):
+                # A progress bar redraws its line after a carriage return.
+                parts = block.lines[index].split("\r")
+                yield from ((index, part) for part in parts if passes(part.lower()))
 
 
 class _Search:

@@ -1,0 +1,133 @@
+"""Gathers what several builds left in their output folders."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from builder.errors import InputError
+from builder.model.events import Note, Notify
+from builder.model.manifest import Manifest, Outcome, Summary
+
+_DEPTH = 4
+_NAME = re.compile(r"\w[\w.+!-]*", re.ASCII)
+_Stored = TypeVar("_Stored", Manifest, Summary)
+
+
+@dataclass(frozen=True)
+class Output:
+    """One entry's folder. An entry that was skipped can have only its line of the summary."""
+
+    outcome: Outcome
+    folder: Path
+    manifest: Manifest | None = None
+
+    @property
+    def id(self) -> str:
+        return self.outcome.id
+
+    @property
+    def has_wheel(self) -> bool:
+        good = self.outcome.status in ("built", "cached")
+        return bool(good and self.manifest and self.manifest.wheel)
+
+
+def gather(folders: Sequence[Path], notify: Notify) -> list[Output]:
+    """One output for each id: a wheel wins over a failure, and then a later folder wins."""
+    merged: dict[str, Output] = {}
+    for folder in folders:
+        for output in _outputs_in(folder):
+            earlier = merged.get(output.id)
+            if earlier and _rank(earlier) > _rank(output):
+                continue
+            if earlier and earlier.has_wheel and _hash(earlier) != _hash(output):
+                text = f"{earlier.folder} holds another wheel; {output.folder} is used."
+                notify(Note(text=text, warning=True, entry=output.id))
+            merged[output.id] = output
+    return [merged[name] for name in sorted(merged)]
+
+
+def _rank(output: Output) -> tuple[bool, bool]:
+    return output.has_wheel, output.outcome.status == "failed"
+
+
+def _hash(output: Output) -> str | None:
+    return output.manifest.wheel.sha256 if output.manifest and output.manifest.wheel else None
+
+
+def _outputs_in(root: Path) -> list[Output]:
+    if not root.is_dir():
+        raise InputError(f"{root} is not a folder.", "Name the output of a build, such as dist.")
+    outcomes = {
+        path.parent / _checked(outcome.id, path): outcome
+        for path, summary in _find(root, "summary.json", "entries", Summary)
+        for outcome in summary.entries
+    }
+    outputs = []
+    for path, manifest in _find(root, "manifest.json", "torchbuild", Manifest):
+        if manifest.wheel:
+            _checked(manifest.wheel.file, path)
+        outcome = Outcome(
+            id=_checked(manifest.entry.id, path),
+            status=manifest.status,
+            seconds=sum(manifest.stages.values()),
+            cause=manifest.failure.cause if manifest.failure else None,
+        )
+        outcomes.pop(path.parent, None)
+        outputs.append(Output(outcome, path.parent, manifest))
+    for folder, outcome in outcomes.items():
+        if outcome.status in ("failed", "skipped"):
+            outputs.append(Output(outcome, folder))
+    if not outputs:
+        raise InputError(
+            f"{root} holds no output of torchbuild: there is no manifest.json in it.",
+            "Name the --out folder of `torchbuild matrix build`, with its manifests.",
+        )
+    return outputs
+
+
+def _find(root: Path, name: str, key: str, kind: type[_Stored]) -> Iterator[tuple[Path, _Stored]]:
+    """Other tools' files of that name, which lack `key`, are passed over."""
+    for depth in range(_DEPTH):
+        for path in sorted(root.glob("*/" * depth + name)):
+            if any(part.startswith(".") for part in path.relative_to(root).parts):
+                continue
+            content = _read_json(path)
+            if isinstance(content, dict) and key in content:
+                yield path, _validated(path, content, kind)
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(
+            f"{path} is damaged: {error}.", "Copy it again, or build that entry again."
+        ) from error
+
+
+def _validated(path: Path, content: dict[str, Any], kind: type[_Stored]) -> _Stored:
+    if content.get("version", 1) != 1:
+        raise InputError(
+            f"{path} has format {content['version']!r}, and this torchbuild reads format 1.",
+            "Upgrade torchbuild.",
+        )
+    try:
+        return kind.model_validate(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(
+            f"{path} is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}.",
+            "Copy it again, or build that entry again.",
+        ) from error
+
+
+def _checked(name: str, path: Path) -> str:
+    """These names become paths of the site."""
+    if not _NAME.fullmatch(name):
+        raise InputError(f"{path} is damaged: {name!r} is no plain name.", "Build the entry again.")
+    return name
