@@ -1,0 +1,104 @@
+# Builds matrix.yaml on several runners, and merges the results into a package index.
+name: Wheels
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+    inputs:
+      names:
+        description: Build names, entry ids or globs. Empty builds every entry.
+        default: ""
+      shards:
+        description: The most jobs to run.
+        default: "8"
+      publish:
+        description: Replace the index on GitHub Pages with this run's.
+        type: boolean
+        default: false
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  plan:
+    runs-on: ubuntu-24.04
+    outputs:
+      matrix: ${{ steps.plan.outputs.matrix }}
+      locked: ${{ steps.plan.outputs.locked }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: .github/actions/install.sh
+      - id: plan
+        name: Check the entries and share them out
+        env:
+          NAMES: ${{ inputs.names }}
+          SHARDS: ${{ inputs.shards || '8' }}
+        run: |
+          read -ra names <<<"$NAMES"
+          torchbuild matrix check -- "${names[@]}"
+          matrix=$(torchbuild matrix list --format github --shards "$SHARDS" -- "${names[@]}")
+          echo "matrix=$matrix" >>"$GITHUB_OUTPUT"
+          if [ -f matrix.lock ]; then echo locked=true >>"$GITHUB_OUTPUT"; fi
+
+  build:
+    name: ${{ matrix.id }}
+    needs: plan
+    runs-on: ubuntu-24.04
+    timeout-minutes: 360
+    strategy:
+      fail-fast: false
+      matrix: ${{ fromJSON(needs.plan.outputs.matrix) }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+          submodules: recursive
+      - uses: ./.github/actions/build
+        with:
+          names: ${{ matrix.ids }}
+          label: ${{ matrix.id }}
+          locked: ${{ needs.plan.outputs.locked }}
+          remote-cache: ${{ secrets.TORCHBUILD_REMOTE_CACHE }}
+
+  index:
+    needs: [plan, build]
+    # After a failed build too: the page shows the cause.
+    if: ${{ !cancelled() && needs.plan.result == 'success' }}
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: .github/actions/install.sh
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: dist-*
+          path: outputs
+      - run: torchbuild index outputs --out site
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          path: site
+          retention-days: 14
+
+  publish:
+    # Only after a whole build, or the site would lose the failed entries' earlier wheels.
+    needs: [build, index]
+    if: github.event_name == 'push' || inputs.publish
+    runs-on: ubuntu-24.04
+    concurrency: pages
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - id: deploy
+        uses: actions/deploy-pages@v5
