@@ -84,7 +84,7 @@ def _wording(entry: Entry, c: Combination, found: Finding, changes: Changes) -> 
     if "arch" in changes and len(entry.arch) > 1:
         fix += "; no one toolchain serves the whole list"
     if found in _yielded(c):
-        return f"{fix}; or rely on the patches, and add {overrule}."
+        return f"To rely on the patches, add {overrule}. Or {fix[0].lower()}{fix[1:]}."
     return f"{fix}."
 
 

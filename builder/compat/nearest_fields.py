@@ -16,7 +16,7 @@ from builder.compat.resolve import (
 from builder.compat.rules.cudnn import cudnn_findings
 from builder.compat.rules.gcc import gcc_findings
 from builder.compat.rules.python import python_findings
-from builder.compat.systems import base_cudnn, gcc_versions
+from builder.compat.systems import gcc_versions
 from builder.compat.versions import numbers
 from builder.model.entry import NONE
 
@@ -93,8 +93,7 @@ def _pythons(c: Combination) -> list[str]:
 
 
 def _cudnns(c: Combination) -> list[str]:
-    in_base = base_cudnn(c.base)
-    return [*([in_base] if in_base else cudnn_picks(c.cuda)), NONE]
+    return [*cudnn_picks(c), NONE]
 
 
 FIELDS = (

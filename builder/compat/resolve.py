@@ -12,20 +12,12 @@ from builder.compat.rules.conflicts import conflicts
 from builder.compat.rules.cuda import pair_findings, supply_findings
 from builder.compat.rules.cudnn import cudnn_findings
 from builder.compat.rules.gcc import gcc_findings
-from builder.compat.systems import CONDA, base_cudnn, gcc_versions
+from builder.compat.systems import base_cudnn, gcc_versions, own_gccs
 from builder.compat.tables import table
 from builder.compat.toolkits import common_archs, nearest_toolkit, toolkit, toolkits
 from builder.compat.versions import numbers, series, within
 from builder.model.arch import Arch
 from builder.model.entry import NONE, Entry
-
-
-def resolve_all(entries: Iterable[Entry]) -> tuple[Entry, ...]:
-    """Resolves a matrix, in which each torch comes before its extensions."""
-    resolved: dict[str, Entry] = {}
-    for entry in entries:
-        resolved[entry.id] = resolve(entry, resolved.get(entry.torch_build or ""))
-    return tuple(resolved.values())
 
 
 def resolve(entry: Entry, torch: Entry | None = None) -> Entry:
@@ -137,12 +129,14 @@ def _best_gcc(c: Combination) -> str:
     pick = float(nearest_release(c.torch).gcc_pick)
     if c.uses_cuda:
         pick = min(pick, float(nearest_toolkit(c.cuda).gcc_pick))
-    own = offered[0] if c.base and c.system not in (None, CONDA) else None
+    own = own_gccs(c.system)
+    installed = own[:1] if c.base else ()
     return min(
         offered,
         key=lambda gcc: (
             _count(gcc_findings(c._replace(gcc=gcc))),
-            gcc != own,
+            gcc not in installed,
+            gcc not in own,
             abs(float(gcc) - pick),
             float(gcc),
         ),
@@ -153,9 +147,11 @@ def default_python(c: Combination) -> str:
     return nearest_release(c.torch).python_pick
 
 
-def cudnn_picks(cuda: str) -> list[str]:
-    rows = (row for row in table("cudnn", "picks") if within(cuda, row["cuda"]))
-    return [cudnn for row in rows for cudnn in row["versions"].split()]
+def cudnn_picks(c: Combination) -> list[str]:
+    """The base's own comes first."""
+    rows = (row for row in table("cudnn", "picks") if within(c.cuda, row["cuda"]))
+    picks = (cudnn for row in rows for cudnn in row["versions"].split())
+    return list(filter(None, (base_cudnn(c.base), *picks)))
 
 
 def default_cudnn(c: Combination) -> str:
@@ -164,13 +160,13 @@ def default_cudnn(c: Combination) -> str:
     own = _plain(c)._replace(
         arch=c.arch, patched=c.patched, known_fixes=c.known_fixes, skip_fixes=c.skip_fixes
     )
-    return base_cudnn(c.base) or _best_cudnn(own)
+    return _best_cudnn(own)
 
 
 @cache
 def _best_cudnn(c: Combination) -> str:
     """`none` when no cuDNN serves both torch and the archs, which `check` then reports."""
-    for cudnn in cudnn_picks(c.cuda):
+    for cudnn in cudnn_picks(c):
         trial = c._replace(cudnn=cudnn)
         patched = {found for found in conflicts(trial, "cudnn") if found.severity == "warning"}
         if not toolkit(c.cuda) or patched.issuperset(cudnn_findings(trial)):

@@ -8,6 +8,7 @@ from builder.compat.toolkits import debian_suite, is_packaged, toolkit
 from builder.compat.versions import older, series, within
 
 CONDA = "conda"
+_DISTRIBUTIONS = ("ubuntu", "debian", "centos", "rockylinux", "almalinux", "python")
 
 
 def _split(base: str) -> tuple[str, str]:
@@ -37,11 +38,12 @@ def is_deleted(base: str) -> bool:
 
 @cache
 def lacks_nvcc(base: str) -> bool:
-    """NVIDIA's `runtime` and `base` flavours have no compiler."""
+    """A plain distribution has no compiler, nor have NVIDIA's `runtime` and `base` flavours."""
     repository, tag = _split(base)
-    return repository.endswith(("nvidia/cuda", "pytorch/pytorch")) and bool(
-        {"runtime", "base"} & set(tag.split("-"))
-    )
+    if repository.removeprefix("docker.io/").removeprefix("library/") in _DISTRIBUTIONS:
+        return "cu" not in tag
+    is_flavoured = repository.endswith(("nvidia/cuda", "pytorch/pytorch"))
+    return is_flavoured and bool({"runtime", "base"} & set(tag.split("-")))
 
 
 @cache
@@ -68,10 +70,18 @@ def _gccs() -> dict[str, tuple[str, ...]]:
     return {row["system"]: tuple(row["versions"].split()) for row in table("systems", "gcc")}
 
 
+def own_gccs(system: str | None) -> tuple[str, ...]:
+    """What a distribution packages, its default first."""
+    return () if system is None or system == CONDA else _gccs()[system]
+
+
 @cache
 def gcc_versions(system: str | None, cuda: str) -> tuple[str, ...]:
-    """The system's default comes first. An unknown system may have any."""
+    """conda-forge supplies what a distribution lacks. An unknown system may have any."""
     if system is None:
         return tuple(dict.fromkeys(gcc for versions in _gccs().values() for gcc in versions))
-    ceiling = document("systems")["conda_gcc_ceiling"].get(series(cuda), "")
-    return tuple(gcc for gcc in _gccs()[system] if system != CONDA or not older(ceiling, gcc))
+    facts = document("systems")
+    beside_conda_nvcc = system in (CONDA, facts["default_suite"])
+    ceiling = facts["conda_gcc_ceiling"].get(series(cuda), "") if beside_conda_nvcc else ""
+    from_conda = (gcc for gcc in _gccs()[CONDA] if not older(ceiling, gcc))
+    return tuple(dict.fromkeys((*own_gccs(system), *from_conda)))

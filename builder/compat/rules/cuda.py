@@ -89,5 +89,5 @@ def supply_findings(c: Combination) -> Iterator[Finding]:
         message = f"NVIDIA deleted {c.base} from Docker Hub, so only a copy that you hold works."
         yield Finding("warning", "image-not-found", "base", message)
     if needs_toolkit and lacks_nvcc(c.base):
-        message = f"{c.base} has no nvcc: only the `devel` images do."
+        message = f"{c.base} has no nvcc: a build needs a `devel` image or cuda_installer."
         yield Finding("error", "cuda-not-found", "base", message)

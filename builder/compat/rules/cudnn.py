@@ -1,4 +1,4 @@
-"""Rules on cuDNN: against CUDA, torch, the archs and the base image."""
+"""Rules on cuDNN: against CUDA, torch and the archs."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -10,7 +10,7 @@ from builder.compat.rules.conflicts import conflicts
 from builder.compat.systems import base_cudnn
 from builder.compat.tables import table
 from builder.compat.toolkits import toolkit
-from builder.compat.versions import numbers, older, same, within
+from builder.compat.versions import numbers, older, within
 from builder.model.arch import Arch
 
 
@@ -37,9 +37,6 @@ def _rows(cudnn: str) -> list[dict[str, str]]:
 def _release(
     cudnn: str, cuda: str, archs: tuple[Arch, ...], in_base: str | None
 ) -> tuple[Finding, ...]:
-    if in_base and not same(in_base, cudnn):
-        message = f"The base image holds cuDNN {in_base}, not {cudnn}."
-        return (Finding("warning", "cudnn-version", "cudnn", message),)
     if not _rows(cudnn):
         message = f"cuDNN {cudnn} is newer than torchbuild's data."
         return (Finding("warning", "newer-than-data", "cudnn", message),)
@@ -50,7 +47,7 @@ def _release(
             Finding("error" if toolkit(cuda) else "warning", "cudnn-version", "cudnn", message),
         )
     # A bare major gets its newest release from a package source, and an unknown one in an image.
-    lowest = Arch.parse(rows[0 if in_base else -1]["sm"])
+    lowest = Arch.parse(rows[0 if in_base == cudnn else -1]["sm"])
     if low := [arch for arch in archs if arch < lowest]:
         message = f"cuDNN {cudnn} runs on arch {lowest} and up, not {names(low)}."
         return (Finding("warning", "cudnn-version", "cudnn", message),)

@@ -59,7 +59,7 @@ def _packaged(c: Combination) -> Iterator[Finding]:
     system = c.system
     offered = gcc_versions(system, c.cuda)
     if system is not None and not any(same(c.gcc, gcc) for gcc in offered):
-        where = "conda-forge" if system == CONDA else system
+        where = "conda-forge" if system == CONDA else f"{system} or conda-forge"
         listed = ", ".join(sorted(offered, key=float))
-        message = f"gcc comes from {where} here, which has no gcc {c.gcc} for it (only {listed})."
+        message = f"gcc comes from {where} here, and {c.gcc} is not on offer (only {listed})."
         yield Finding("warning", "gcc-not-found", "gcc", message)

@@ -9,14 +9,14 @@ from builder.compat.gpus import has_machine_code, known_names
 from builder.compat.official import all_wheels, wheel_for
 from builder.compat.problem import CAUSES
 from builder.compat.releases import releases
-from builder.compat.resolve import resolve, resolve_all
+from builder.compat.resolve import resolve
 from builder.compat.systems import base_images
 from builder.compat.toolkits import toolkits
 from builder.diagnose.suggestion import suggest
 from builder.diagnose.suggestion_text import matrix_text
-from builder.matrix.load import load_matrix
 from builder.model.arch import Arch
 from builder.model.entry import Edit, Entry
+from builder.pipeline.planning import load_plan
 
 TORCHES = [release.last for release in releases().values()] + ["0.2.0", "1.14.0", "2.30.0"]
 WHEELS = [wheel.spelling for wheel in all_wheels()] + ["2.7.1+cpu", "2.1.0+cu130", "2.30.0"]
@@ -121,7 +121,7 @@ def test_every_suggestion_passes_check_and_serves_the_gpus(tmp_path_factory, gpu
         return
     path = tmp_path_factory.getbasetemp() / "suggested.yaml"
     path.write_text(matrix_text(answer))
-    for entry in resolve_all(load_matrix(path).entries):
+    for entry in load_plan(path, ()).entries:
         assert errors(entry) == []
         assert list(entry.arch) == archs
         assert driver is None or runs_cuda(driver, entry.cuda)

@@ -3,7 +3,7 @@ import zipfile
 import pytest
 
 from builder.compat.check import check, describe
-from builder.compat.resolve import resolve, resolve_all
+from builder.compat.resolve import resolve
 from builder.model.arch import Arch
 from builder.model.entry import Edit, Entry, Origin
 
@@ -33,6 +33,7 @@ def severities(built):
         entry("2.11.0", "13.0", "10.0f", **EXTENSION),
         entry("2.12.1", "12.9", "6.1", gcc="11"),
         entry("2.7.1", "none"),
+        entry("1.13.1", "11.8", gcc="9"),
     ],
 )
 def test_working_entries_have_no_problem(built):
@@ -65,6 +66,7 @@ def test_working_entries_have_no_problem(built):
         ("cuda-mismatch", entry("1.10.0", "11.2", **EXTENSION, **PATCHED)),
         ("cuda-mismatch", entry("2.7.1+cpu", "12.6", **EXTENSION)),
         ("cuda-not-found", entry("2.1.2", "12.1", base="nvidia/cuda:12.1.1-runtime-ubuntu22.04")),
+        ("cuda-not-found", entry("2.1.2", "12.1", base="ubuntu:22.04")),
         ("cudnn-version", entry("0.4.1", "8.0", cudnn="8")),
         ("cudnn-version", entry("1.13.1", "11.8", cudnn="9")),
         ("cudnn-version", entry("1.3.1", "10.1", cudnn="8")),
@@ -96,7 +98,7 @@ def test_verified_limits_refuse(cause, built):
         ("nccl-build", entry("1.10.2", "10.2", "3.0", env={"USE_NCCL": "1"})),
         ("no-kernel-image", entry("1.13.1", "11.8", "3.5", **EXTENSION)),
         ("no-official-wheel", entry("2.7.1+cu121", "12.1", **EXTENSION)),
-        ("gcc-not-found", entry("1.13.1", "11.8", gcc="9")),
+        ("gcc-not-found", entry("2.5.1", "12.4", gcc="13")),
         ("image-not-found", entry("1.0.1", "10.0", base=OLD_IMAGE.removeprefix("nvcr.io/"))),
         ("python-too-new", entry("2.2.2", python="3.13")),
         ("newer-than-data", entry("2.30.0", "13.0", python="3.17", **EXTENSION)),
@@ -170,7 +172,7 @@ def test_only_omitted_fields_are_defaulted_and_resolving_again_changes_nothing()
 def test_an_extension_follows_the_cuda_of_its_built_torch():
     torch = entry("2.7.1", arch="3.5 7.0", id="torch")
     extension = entry("2.7.1", arch="7.0", torch_build="torch", **EXTENSION)
-    assert [built.cuda for built in resolve_all([torch, extension])] == ["11.8", "11.8"]
+    assert resolve(extension, resolve(torch)).cuda == "11.8"
 
 
 def test_the_cuda_of_a_torch_wheel_is_read_from_it(tmp_path):
