@@ -14,7 +14,7 @@ from builder.model.arch import Arch
 
 _CAPABILITY = re.compile(
     r"(?:(?:cc|sm|compute)(?:[ _]capability)?[ _-]?)?"
-    r"(?:([1-9][0-9]?)\.([0-9])|([2-9][0-9]|1[0-2][0-9]))[af]?"
+    r"\(?(?:([1-9][0-9]?)(?:\.|, ?)([0-9])|([2-9][0-9]|1[0-2][0-9]))\)?[af]?(?:\+ptx)?"
 )
 _BRANDS = re.compile(r"(nvidia|geforce|tesla|quadro|titan|jetson|rtx|gtx|gts|gt(?=[0-9]))")
 _GLUED = re.compile(r"(?<=[0-9])(ti|super|sxm|pcie|nvl|ada|bit)")

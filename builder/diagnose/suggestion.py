@@ -20,6 +20,9 @@ from builder.matrix import values, versions
 from builder.model.arch import Arch
 from builder.model.value import Value
 
+# A comma before a lone digit belongs to a capability: "6,1", or "(6, 1)" as torch prints it.
+_BETWEEN = re.compile(r";|,(?! ?[0-9]\)?$)")
+
 
 class Gpu(Value):
     name: str
@@ -105,7 +108,7 @@ def _read_request(
 def _read_gpus(names: Sequence[str], driver: str | None) -> tuple[tuple[Gpu, ...], str | None]:
     """This machine's driver counts only for this machine's GPUs."""
     if names:
-        typed = [part.strip() for name in names for part in re.split("[,;]", name) if part.strip()]
+        typed = [part.strip() for name in names for part in _BETWEEN.split(name) if part.strip()]
         found = [(name, capability_of(name, driver)) for name in typed or names]
     else:
         local, why_none = query_gpus()

@@ -28,7 +28,7 @@ from builder.model.entry import Entry
         "5.2": "GeForce GTX TITAN X|Tesla M40 24GB|Quadro M2000|GTX 980M",
         "6.0": "Tesla P100-PCIE-16GB",
         "6.1": "1080ti|gtx1080ti|GeForce GTX 1080 Ti|TITAN X (Pascal)|Titan Xp|GTX 1060 6GB|"
-        "GeForce GTX 1070 with Max-Q Design|6.1|sm61|compute_61|CC 6.1|1050M",
+        "GeForce GTX 1070 with Max-Q Design|6.1|sm61|compute_61|CC 6.1|(6, 1)|6.1+PTX|1050M",
         "7.0": "Tesla V100-SXM2-16GB|v100|V100S-PCIE-32GB|TITAN V|v100sxm2|GRID V100D-8Q",
         "7.5": "T4|RTX 2080 SUPER|2070S|Quadro RTX 4000|TITAN RTX|NVIDIA T400 4GB|1660super",
         "8.0": "NVIDIA A100-SXM4-80GB|A100 80GB PCIe",
