@@ -26,7 +26,7 @@ def refuse_the_impossible(entries: Sequence[Entry], notify: Notify) -> None:
     for entry in entries:
         said |= {describe(entry, problem): problem.severity for problem in check(entry)}
     for text in (text for text, severity in said.items() if severity == "warning"):
-        notify(Note(text=text, warning=True))
+        notify(Note(text=text))
     if errors := [text for text, severity in said.items() if severity == "error"]:
         raise InputError("\n".join(errors))
 

@@ -1,6 +1,7 @@
 """Opens a finished wheel and tries it in a clean container."""
 
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,6 +20,14 @@ from builder.wheels.audit import check_device_code
 from builder.wheels.recipe import read_recipe
 
 
+def _judged(check: Check) -> Check:
+    """People build for GPUs and drivers that the build machine does not have."""
+    other_gpu = re.search("the driver refused|needs a driver for", check.detail)
+    if (check.name, check.status) == ("gpu", "failed") and other_gpu:
+        return Check(name="gpu", status="not run", detail=f"not run on a GPU: {check.detail}")
+    return check
+
+
 def _in_clean_container(
     run: Run, job: Job, workspace: Workspace, store: Store, log: Log
 ) -> list[Check]:
@@ -29,7 +38,7 @@ def _in_clean_container(
     spec = Spec(
         image=tag,
         name=f"{workspace.name}-verify",
-        command=["bash", "/job/inputs/verify.sh", *([] if route else ["--no-gpu"])],
+        command=["bash", "/job/inputs/verify.sh", "gpu" if route else "no-gpu"],
         read_only={"/job": workspace.name, **workspace.record.sites},
         gpu_route=route,
     )
@@ -37,9 +46,9 @@ def _in_clean_container(
 
     def write(line: bytes) -> None:
         log.write(line)
-        if line.startswith(b'{"checks": ') and not checks:
+        if line.startswith(b'{"checks": '):
             with suppress(ValueError):
-                checks.extend(map(Check.model_validate, json.loads(line)["checks"]))
+                checks[:] = (_judged(Check(**row)) for row in json.loads(line)["checks"])
 
     log.attempt_offset = log.size
     with containers.temporary(engine, spec) as container:

@@ -147,5 +147,5 @@ def choose_python(store: Store, entry: Entry, glibc: str) -> tuple[Artifact, ...
     specs = [f"python={entry.python}"]
     if Version(entry.python or "") >= Version("3.7"):
         series = "".join(map(str, Version(entry.python or "").release[:2]))
-        specs.append(f"python_abi=*=*_cp{series}{'m' if series == '37' else ''}")
+        specs.append(f"python_abi * *_cp{series}{'m' if series == '37' else ''}")
     return conda.solve(store, specs, glibc)
