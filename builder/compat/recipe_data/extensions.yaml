@@ -11,7 +11,7 @@ rules:
   - why: The package's own back end builds it, in an environment that holds torch.
     source: torch/utils/cpp_extension.py; setuptools 82 dropped pkg_resources
     command: pep517
-    requires: [build, ninja, numpy, packaging, "setuptools<82", wheel]
+    requires: [ninja, numpy, packaging, "setuptools<82", wheel]
 
   - why: torch imports pkg_resources.packaging and was compiled against NumPy 1.
     source: torch/utils/cpp_extension.py; Spack's py-torch recipe

@@ -78,7 +78,7 @@ rules:
     source: "#189758"
     when: {torch: ">=2.14"}
     command: pep517
-    requires: [build, "scikit-build-core>=1.0"]
+    requires: ["scikit-build-core>=1.0"]
 
   # Features
 
