@@ -80,7 +80,7 @@ def verify(
         return checks
     log.say(f"device code: {checks[0].detail}")
     tag = wheel.stem.rpartition("-")[2]
-    audited: Check = Check(name="platform", status="passed", detail=f"auditwheel tagged it {tag}")
+    audited = Check(name="manylinux", status="passed", detail=f"auditwheel tagged it {tag}")
     checks += [audited] * tag.startswith("manylinux")
     checks += _in_clean_container(run, job, workspace, store, log)
     for check in checks:

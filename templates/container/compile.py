@@ -103,6 +103,7 @@ def _end_with_dry_pass(code: int) -> int:
 
 def build_extension(command: Sequence[str], entry: Mapping[str, Any]) -> int:
     snapshot.forget_objects()
+    say("dry pass: noting the compiler calls")
     code = dry_pass(command)
     if not waiting():
         return _end_with_dry_pass(code)
@@ -112,6 +113,7 @@ def build_extension(command: Sequence[str], entry: Mapping[str, Any]) -> int:
         if code := dry_pass(command):
             return _end_with_dry_pass(code)
     snapshot.restore()
+    say("real pass: every object comes from the cache")
     return real_pass(command, entry)
 
 
