@@ -116,12 +116,12 @@ def tag(engine: Engine, image: str, name: str) -> None:
 
 
 def save(engine: Engine, image: str, path: Path) -> None:
+    """Saved by its id, so that loading it replaces no tag on another engine."""
     with translated("saving an image"), replacing(path) as file:
-        file.writelines(engine.api.get_image(image))
+        file.writelines(engine.api.get_image(engine.api.inspect_image(image)["Id"]))
 
 
-def load(engine: Engine, path: Path) -> str:
-    """Returns the name or id under which the image arrived."""
+def load(engine: Engine, path: Path, name: str) -> None:
     said = ""
     with translated("loading an image"), path.open("rb") as file:
         for event in engine.api.load_image(file):
@@ -130,4 +130,4 @@ def load(engine: Engine, path: Path) -> str:
             said += event.get("stream", "")
     if not (loaded := re.search(r"Loaded image(?: ID)?: (\S+)", said)):
         raise refusal("loading an image", said)
-    return loaded[1]
+    tag(engine, loaded[1], name)

@@ -27,15 +27,18 @@ def memory_limit(options: Options, engine: EngineReport) -> int:
     return min(options.memory or engine.memory, engine.memory)
 
 
+def fitting_jobs(options: Options, engine: EngineReport) -> int:
+    # Rounded, since a machine reports a little less than its nominal memory.
+    return min(engine.cpus, max(1, round(memory_limit(options, engine) / _MEMORY_PER_JOB)))
+
+
 def job_count(entry: Entry, options: Options, engine: EngineReport) -> int:
     memory = memory_limit(options, engine)
     typed = entry.env.get("MAX_JOBS")
     if typed is not None and not (typed.isascii() and typed.isdigit() and int(typed)):
         where = f"{entry.origin.at('env')}: {entry.name}:"
         raise InputError(f"{where} MAX_JOBS is {typed!r}.", "Give a number above 0.")
-    # Rounded, since a machine reports a little less than its nominal memory.
-    fitting = min(engine.cpus, max(1, round(memory / _MEMORY_PER_JOB)))
-    jobs = options.jobs or (int(typed) if typed else fitting)
+    jobs = options.jobs or (int(typed) if typed else fitting_jobs(options, engine))
     memo = _memo(entry, memory)
     remembered = memo.read_text() if memo.exists() else ""
     return min(jobs, int(remembered)) if remembered.isdigit() else jobs

@@ -34,6 +34,14 @@ def _project(requirement: str) -> str:
     return canonicalize_name(Requirement(requirement).name)
 
 
+def toolchain_inputs(entry: Entry, recipe: Recipe) -> str:
+    return digest(
+        [entry.base, entry.cuda, entry.cudnn, entry.gcc, _identity(entry.cuda_installer)],
+        sorted({*entry.apt, *recipe.apt}),
+        sorted(recipe.conda),
+    )
+
+
 def wanted_packages(entry: Entry, recipe: Recipe, declared: Iterable[str]) -> list[str]:
     """The user's `requires` overrules what the source states about the same project."""
     typed = set(map(_project, entry.requires))
@@ -130,11 +138,7 @@ class Locker:
     def _toolchain(
         self, entry: Entry, recipe: Recipe, store: Store, donors: list[EntryLock]
     ) -> ToolchainLock:
-        inputs = digest(
-            [entry.base, entry.cuda, entry.cudnn, entry.gcc, _identity(entry.cuda_installer)],
-            sorted({*entry.apt, *recipe.apt}),
-            sorted(recipe.conda),
-        )
+        inputs = toolchain_inputs(entry, recipe)
         toolchains = [donor.toolchain for donor in donors]
         toolchain = next((each for each in toolchains if each.inputs == inputs), None)
         if toolchain is None:

@@ -65,9 +65,9 @@ def prepare(job: Job, workspace: Workspace, store: Store, log: Log, clock: Clock
             tag = image.build_layers(engine, store, stack, log.write)
         except BuildError:
             built = [layer.tag for layer in stack if images.exists(engine, layer.tag)]
-            workspace.note(image=built[-1] if built else "", mark="")
+            workspace.note(image=built[-1] if built else "", image_failed=True, mark="")
             raise
-        workspace.note(image=tag)
+        workspace.note(image=tag, image_failed=False)
         workspace.note(sites=site.fill(engine, store, tag, job.lock, log.write))
     if workspace.has_tree():
         return

@@ -25,7 +25,8 @@ class Record(Value):
     mark: str = ""
     """That of the tree's volume, once the source is in it."""
     image: str = ""
-    """The entry's image; with no `mark`, the last layer of it that was built."""
+    image_failed: bool = False
+    """Then `image` is the last layer that was built."""
     sites: dict[str, str] = {}
     log: str = ""
     log_offset: int = 0

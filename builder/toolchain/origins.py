@@ -6,6 +6,7 @@ from typing import Literal
 from packaging.version import Version
 
 from builder.compat.recipes import Recipe
+from builder.compat.systems import base_images
 from builder.compat.toolkits import conda_offers, debian_suite
 from builder.errors import InputError
 from builder.model.entry import NONE, Entry
@@ -51,10 +52,10 @@ def _cuda_origin(entry: Entry) -> CudaOrigin:
         return "conda"
     if debian_suite(entry.cuda or ""):
         return "debian"
+    example = "".join(f", such as {image}" for image in list(base_images(entry.cuda or ""))[:1])
     raise InputError(
         f"{entry.origin.at('cuda')}: {entry.name}: no package source offers CUDA {entry.cuda}.",
-        f"Name a `base` that holds it, such as an nvidia/cuda:{entry.cuda} devel image, or give "
-        "NVIDIA's runfile as `cuda_installer`.",
+        f"Name a `base` that holds it{example}, or give NVIDIA's runfile as `cuda_installer`.",
         cause="package-unavailable",
     )
 

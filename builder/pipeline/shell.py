@@ -1,0 +1,178 @@
+"""`shell`: enters an entry's tree, with the environment of its compile."""
+
+import os
+import sys
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from builder.diagnose.explain import failed_command
+from builder.engine import containers, images
+from builder.engine.containers import Container, Spec
+from builder.engine.probe import probe
+from builder.engine.terminal import interact
+from builder.errors import BuildError, InputError
+from builder.inputs.patches import diff_trees
+from builder.inputs.store import Store
+from builder.matrix.load import load_matrix
+from builder.matrix.select import select
+from builder.model.events import Note, Stage
+from builder.model.files import write_text
+from builder.pipeline import budget, outputs
+from builder.pipeline.clock import Clock
+from builder.pipeline.compiling import build_spec
+from builder.pipeline.log import Log
+from builder.pipeline.matrix_build import Locks, against
+from builder.pipeline.planning import Plan, load_plan
+from builder.pipeline.preparing import prepare
+from builder.pipeline.run import Run
+from builder.pipeline.workspace import Record, Workspace, workspaces
+from builder.toolchain.job import Job
+
+_HELP = """\
+  rebuild            run the build again, here
+  save-patch NAME    keep your edits as patches/NAME.patch
+  exit               leave; the tree is kept"""
+
+
+def _last_failed(run: Run, file: Path | None) -> Workspace:
+    """Without -f, a failure of this folder's matrix comes before a later one elsewhere."""
+    failed = [each for each in workspaces(run.engine()) if each.record.failure]
+    here = [each for each in failed if each.matrix == str((file or Path("matrix.yaml")).resolve())]
+    if not (found := here or ([] if file else failed)):
+        fix = "Name an entry to enter: `torchbuild matrix list` shows their ids."
+        raise InputError("There is no failed build to enter.", fix)
+    return found[0]
+
+
+def _named(run: Run, file: Path, name: str) -> Workspace:
+    entries = select(load_matrix(file), [name], everything=True)
+    needed = {entry.torch_build for entry in entries}
+    found = [
+        Workspace(run.engine(), str(file.resolve()), e.id) for e in entries if e.id not in needed
+    ]
+    failed = [each for each in found if each.record.failure]
+    if len(failed or found) > 1:
+        ids = "\n  ".join(each.id for each in (failed or found)[:20])
+        raise InputError(f"{name} stands for several entries. Name one:", ids)
+    return (failed or found)[0]
+
+
+def _job(run: Run, plan: Plan, store: Store) -> Job:
+    locks = Locks(run, plan, "update")
+    *torch, job = (locks.job(entry, store) for entry in plan.entries)
+    if not torch:
+        return job
+    folder = outputs.kept_folder(torch[0].key)
+    manifest = outputs.finished(folder, torch[0].key)
+    if manifest is None or manifest.wheel is None:
+        fix = f"Run `torchbuild matrix build {torch[0].entry.id}` first."
+        raise InputError(f"The torch of {job.entry.id} has not been built.", fix)
+    return against(job, folder / manifest.wheel.file)
+
+
+def _make_ready(run: Run, workspace: Workspace) -> None:
+    """A failed build is entered as it was, whatever has become of the matrix since."""
+    record = workspace.record
+    usable = record.image and images.exists(workspace.engine, record.image)
+    if record.failure and usable and (workspace.has_tree() or record.image_failed):
+        return
+    store = run.store(workspace.id)
+    job = _job(run, load_plan(Path(workspace.matrix), [workspace.id]), store)
+    if record.key != job.key or not workspace.has_tree():
+        workspace.discard()
+    with store.scratch() as scratch:
+        log = Log(scratch / "build.log", store.notify)
+        try:
+            prepare(job, workspace, store, log, Clock(lambda name: store.notify(Stage(name=name))))
+        except BuildError as error:
+            if not workspace.record.image:
+                raise
+            workspace.note(failure=log.diagnose(), log="")
+            store.notify(Note(text=error.message, warning=True))
+        finally:
+            log.close()
+
+
+def greeting(record: Record) -> str:
+    lines = [f"{record.id} has not been built."]
+    if failure := record.failure:
+        lines = [f"{record.id} failed ({failure.cause}):", f"  {failure.text}", f"  {failure.fix}"]
+        log = Path(record.log)
+        if log.is_file() and (command := failed_command(log)):
+            lines += ["The command was:", f"  {command}"]
+    ending = _HELP if record.mark else "Its image did not build. This is the last layer that did."
+    return "\n".join(line for line in [*lines, ending] if line.strip())
+
+
+def _free_path(path: Path, text: str) -> Path:
+    """Never one that holds something else."""
+    names = (path if n == 1 else path.with_stem(f"{path.stem}-{n}") for n in count(1))
+    return next(each for each in names if not each.exists() or each.read_bytes() == text.encode())
+
+
+def _bring_edits(container: Container, workspace: Workspace, store: Store) -> None:
+    with store.scratch() as saved:
+        container.export("/build/saved", saved)
+        if (saved / ".untouched").exists():
+            workspace.note(touched=False)
+        texts = {}
+        for folder in sorted(filter(Path.is_dir, saved.iterdir())):
+            for side in ("before", "after"):
+                (folder / side).mkdir(exist_ok=True)
+            texts[folder.name] = diff_trees(folder / "before", folder / "after")
+    unsaved = texts.pop(".unsaved", "")
+    home = Path(workspace.matrix).parent
+    for name, text in texts.items():
+        path = _free_path(home / "patches" / f"{name}.patch", text)
+        write_text(path, text)
+        typed = path.relative_to(home).as_posix()
+        store.notify(Note(text=f"Saved {path}. Add it to the build:\n  patches: [{typed}]"))
+    if unsaved and unsaved not in texts.values():
+        log = workspace.record.log
+        path = (Path(log).parent if log else store.root / "edits" / workspace.id) / "unsaved.patch"
+        write_text(path, unsaved)
+        store.notify(Note(text=f"The next build starts from the source. Your edits are in {path}."))
+
+
+def _spec(run: Run, workspace: Workspace, command: str | None) -> Spec:
+    record = workspace.record
+    if not record.mark:
+        words = ["-c", command] if command is not None else []
+        return Spec(image=record.image, command=["/bin/sh", *words])
+    jobs = budget.fitting_jobs(run.options, probe(workspace.engine))
+    words = [] if command is None else [command]
+    return build_spec(run, workspace, ["bash", "/build/inputs/shell.sh", *words], jobs)
+
+
+def find_workspace(run: Run, file: Path | None, name: str | None) -> Workspace:
+    """Also holds it for the rest of the run, and prepares it if it has no tree."""
+    workspace = _named(run, file or Path("matrix.yaml"), name) if name else _last_failed(run, file)
+
+    def refuse() -> None:
+        fix = "Wait for it, or stop it: `torchbuild matrix build` reattaches, and Ctrl-C stops."
+        raise InputError(f"{workspace.id} is being built, or another shell is in it.", fix)
+
+    run.enter_context(workspace.held(refuse))
+    if (left := workspace.container()) and left.state().running:
+        refuse()
+    _make_ready(run, workspace)
+    return workspace
+
+
+def enter(run: Run, workspace: Workspace, command: str | None) -> int:
+    tty = command is None and sys.stdin.isatty() and sys.stdout.isatty()
+    spec = _spec(run, workspace, command)
+    terminal = {"TERM": os.environ.get("TERM", "xterm")} if tty else {}
+    spec = replace(
+        spec,
+        name=f"{workspace.name}-shell",
+        environment={**spec.environment, **terminal},
+        stdin=True,
+        tty=tty,
+    )
+    workspace.note(touched=True)
+    with containers.temporary(workspace.engine, spec) as container:
+        code = interact(container, tty)
+        _bring_edits(container, workspace, run.store())
+    return code
