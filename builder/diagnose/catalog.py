@@ -51,6 +51,7 @@ class Cause(Value):
     warnings: tuple[Signature | str, ...] = ()
     notes: tuple[Signature | str, ...] = ()
     symptoms: str | None = None
+    explains: tuple[str, ...] = ()
     within: str | None = None
     passing: bool = False
 

@@ -116,7 +116,8 @@ class _Search:
         for warning in self._warnings.values():
             cause = warning.cause
             vague = error.cause.id == UNKNOWN and error.weight == Weight.ERROR
-            if cause.symptoms and (vague or cause.passing) and matcher(cause.symptoms)(error.text):
+            open_to_it = vague or error.cause.id in cause.explains
+            if open_to_it and cause.symptoms and matcher(cause.symptoms)(error.text):
                 return warning
         return None
 

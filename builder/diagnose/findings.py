@@ -96,10 +96,7 @@ class Judge:
         """`text` is the bare form of `block.lines[index]`."""
         number = block.first + index
         if own := _OWN_ERROR.search(text):
-            cause = self._catalog.causes.get(own[1]) or self._catalog.causes[UNKNOWN].model_copy(
-                update={"id": own[1], "fix": "Correct what this message names, and build again."}
-            )
-            return Finding(Weight.DECISIVE, cause, number, own[2])
+            return Finding(Weight.DECISIVE, self._own_cause(own[1], block, index), number, own[2])
         if known := self._known(text, block, index):
             return known
         weight = self.read(text)[1]
@@ -111,6 +108,14 @@ class Judge:
             return self._message_below(text, block, index)
         return Finding(weight, self._catalog.causes[UNKNOWN], number, text)
 
+    def _own_cause(self, name: str, block: Block, index: int) -> Cause:
+        """torchbuild writes an error's own fix, indented, on the next line."""
+        causes, below = self._catalog.causes, block.below(index)[0]
+        fix = causes[name].fix if name in causes else "Correct what the message names."
+        if re.match(r"  \S", below):
+            fix = below.strip()
+        return causes[UNKNOWN].model_copy(update={"id": name, "fix": fix})
+
     def _known(self, text: str, block: Block, index: int) -> Finding | None:
         rules, _, warns = self.read(text)
         for rule in rules:
@@ -118,9 +123,10 @@ class Judge:
                 continue
             weight = rule.weight
             if weight == Weight.DECISIVE and (warns or self._only_quoted(text, block, index)):
-                if rule.cause.id == UNKNOWN:
-                    return None
-                weight = Weight.NOTE if text.startswith("-- ") else Weight.WARNING
+                # CMake's status lines report every optional thing that it does not find.
+                if rule.cause.id == UNKNOWN or text.startswith("-- "):
+                    continue
+                weight = Weight.WARNING
             return Finding(weight, rule.cause, block.first + index, text, rule)
         return None
 

@@ -14,6 +14,7 @@ causes:
           cuDNN 8 keeps its version in cudnn_version.h, which this torch does not read. Set `cudnn: 7`,
           or add an entry under `patches` that makes cmake/public/cuda.cmake read that file.
       - '(requires|needs) (at least )?cuDNN (version )?(>= ?)?v?\d|cuDNN version (mismatch|incompatibility)'
+      - 'cuDNN (version )?(>= ?)?v?\d[\d.]*\+? (or (newer|later|higher|above) )?is required'
       - 'CUDNN_STATUS_(NOT_INITIALIZED|(SUBLIBRARY_)?VERSION_MISMATCH|SUBLIBRARY_LOADING_FAILED)'
       - 'cuDNN (version|v)? ?\S* ?(is )?(too old|not supported\b|unsupported\.)|Loaded runtime CuDNN library'
       - 'libcudnn\w*\.so[.\d]*: undefined symbol|version [`'']?libcudnn\S+ not (found|defined)'
@@ -76,10 +77,10 @@ causes:
     libraries: ['nvToolsExt', 'cublas_device']
 
   - id: torch-api-removed
-    meaning: The package uses something that this torch no longer has.
+    meaning: The package uses something that this torch does not have.
     fix: >-
-      Build against an older `torch`, build a newer release of the package, or port the code with an
-      entry under `patches`.
+      Set `torch` to a release of the package's own time, build another release of the package, or port
+      the code with an entry under `patches`.
     sources: [the headers and modules of PyTorch 1.0 to 2.6]
     errors:
       - match: '(error: |错误：|file:? ["''])THC?/TH\w*\.(h|cuh|hpp)|identifier "THC\w+" is undefined|''THC\w+'' (was not|has not|does not)'
@@ -95,6 +96,7 @@ causes:
       - '(namespace|class) "(at|c10|torch|caffe2)(::\w+)*" has no member|is not a member of ''(at|c10|torch)(::\w+)*'''
       - '''((class|struct|const) )*(at|c10|torch)::[\w:]+''\}? has no member named|no member named ''\w+'' in (namespace )?''(at|c10|torch)\b'
       - 'in namespace ''(at|c10|torch)(::\w+)*'' does not name|''torch::jit::RegisterOperators'
+      - 'incomplete type ''(struct )?TH\w*Tensor'
       - 'Legacy autograd function with non-static forward method'
     headers: ['THC?(UNN)?/\S+', 'THC?\w*\.(h|cuh)', '(ATen|c10|caffe2|torch/csrc)/\S+']
     symbols: ['(?-i:TH(C|Float|Long|Int|Double|Byte)\w+|AT_CHECK|CHECK_(EQ|NE|LE|LT|GE|GT))']

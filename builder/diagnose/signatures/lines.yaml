@@ -2,7 +2,7 @@
 version: 1
 
 # A line is tried against these files in order, so a specific cause precedes a general one.
-files: [machine, toolchain, libraries, sources, runtime]
+files: [machine, toolchain, libraries, sources, stages, runtime]
 
 # What CI systems, engines and launchers put before a line.
 prefixes:

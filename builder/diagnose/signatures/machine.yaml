@@ -135,6 +135,7 @@ causes:
       - '\b(429 Too Many Requests|502 Bad Gateway|503 Service Unavailable|504 Gateway Time)'
       - 'Hash Sum mismatch|Cannot find a valid baseurl|Failed to download metadata for repo'
     symptoms: 'No matching distribution|Could not find (a version|suitable distribution)|Unable to locate package|no installation candidate'
+    explains: [python-dependency]
 
   - id: timeout
     meaning: The job reached its time limit.

@@ -17,7 +17,7 @@ causes:
       wheel's path, or to `{build: NAME}`.
     sources: [the glibc loader, GNU ld, torchvision]
     errors:
-      - 'undefined symbol: _Z\w*(3c10|2at|5torch|6caffe2|8pybind11|__cxx11|St)|undefined symbol: (THP|_?Py)\w+'
+      - 'undefined symbol: _Z(T[VIST])?N?K?R?(3c10|2at|5torch|6caffe2|8pybind11|St)|undefined symbol: (THP|THC|THFloat|_?Py)\w+'
       - 'undefined reference to [`''](c10|at|torch|caffe2)::.*(__cxx11|std::string|abi:cxx11)'
       - 'lib(torch_cuda_(cu|cpp)|caffe2\w*)\.so: cannot open shared'
       - 'operator torchvision::\w+ does not exist|Couldn''t load custom C\+\+ ops'
@@ -37,6 +37,7 @@ causes:
       - 'API call is not supported in the installed CUDA driver|requires a newer (CUDA )?driver'
       - 'built for NVIDIA Driver Release \S+ or later, but'
     symptoms: 'CUDA|GPU|AssertionError'
+    explains: [gpu-runtime-missing]
 
   - id: no-kernel-image
     meaning: The wheel holds no code for this GPU.
@@ -54,6 +55,7 @@ causes:
           print this warning even then, and it is harmless if `torchbuild inspect WHEEL --gpu NAME` passes.
       - 'is not compatible with the current PyTorch installation'
     symptoms: 'CUDA|CUDNN_STATUS|CUBLAS_STATUS|GPU'
+    explains: [cudnn-version]
 
   - id: built-without-cuda
     meaning: The package was built with no GPU code.

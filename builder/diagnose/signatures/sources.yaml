@@ -56,6 +56,7 @@ causes:
       - 'ResolutionImpossible|No solution found when resolving|conflicting dependencies|DistributionNotFound|VersionConflict'
       - 'requires a different Python|Python \S+ (or later )?(is required|has reached end-of-life)'
       - 'invalid command ''bdist_wheel''|Ninja is required to load|Missing build dependency|ERROR Missing dependencies'
+      - '(CMake|Ninja) must be installed|No such file or directory: ''(cmake|ninja)''|\b(cmake|ninja): (command )?not found'
       - 'BackendUnavailable|Numpy is not available|numpy\.core\.multiarray failed to import'
       - 'cannot import name ''\w+'' from ''(setuptools|distutils|typing_extensions|packaging|wheel|numpy|collections)\b'
       - 'module ''(setuptools|distutils|numpy|collections)[\w.]*'' has no attribute|canonicalize_version\(\) got an unexpected'

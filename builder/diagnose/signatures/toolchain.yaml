@@ -33,6 +33,10 @@ causes:
       - '\b(GCC|G\+\+)[ -](version )?(>= ?)?\d[\d.]*\+? (or (newer|later|higher|above) )?is required'
       - '(requires?|needs?) (at least )?(GCC|G\+\+)[ -](version )?(>= ?\d|\d[\d.]* (or|and) (newer|later|higher|above))'
       - '\b(GCC|G\+\+) version (must be at least|(\S+ )?(is )?too old)'
+      - match: 'C\+\+\d\d or later compatible compiler is required|You need C\+\+\d\d to compile PyTorch'
+        fix: >-
+          Set a newer `gcc`. If it is recent already, the package passes an old `-std=c++NN` flag: change
+          that with an entry under `patches`.
       - 'flag is not supported with the configured host compiler'
       - 'requires the language dialect "CXX\d\d"|The compiler feature "cxx_std_\d\d" is not known'
     headers: [filesystem, optional, variant, string_view, charconv, concepts, span, compare, 'stdatomic\.h']
@@ -47,7 +51,8 @@ causes:
       `torch`. torch needs C++14 from 1.5, C++17 from 2.0 and C++20 from 2.12.
     sources: [ATen/ATen.h, torch/all.h and c10/util/C++17.h in PyTorch]
     errors:
-      - 'C\+\+\d\d or later compatible compiler is required|You need C\+\+\d\d to compile PyTorch'
+      - match: 'C\+\+\d\d or later compatible compiler is required|You need C\+\+\d\d to compile PyTorch'
+        near: '-std=(c|gnu)\+\+1[147]'
 
   - id: cuda-too-old
     meaning: The toolkit is older than the source needs.
@@ -127,6 +132,7 @@ causes:
       have no nvcc. Outside torchbuild, point CUDA_HOME at a full toolkit; `torchbuild doctor` lists them.
     sources: [torch/utils/cpp_extension.py, FindCUDA and FindCUDAToolkit in CMake]
     errors:
+      - 'Error: CUDA is required to (compile|build)'
       - 'CUDA_(HOME|PATH) (environment variable )?(is not set|does not exist|not (set|found|defined)|is None)'
       - 'nvcc(\.exe)?["'']?:? (not found|command not found|No such file|was not found|is not recognized|could not be)'
       - '(No such file or directory|unable to execute|command not found|cannot run):? ["'']?\S*\bnvcc\b'
@@ -145,7 +151,7 @@ causes:
     warnings:
       - 'CUDA cannot be found\. Depending on whether'
     notes:
-      - '-- Not using CUDA|Not compiling with CUDA|No CUDA runtime is found, using CUDA_HOME=''?None'
+      - '-- (Not using|Could NOT find) CUDA\b|Not compiling with CUDA|No CUDA runtime is found, using CUDA_HOME=''?None'
 
   - id: conda-linker
     meaning: conda's own linker is mixed with the system's compiler or libraries.

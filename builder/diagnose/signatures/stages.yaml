@@ -1,0 +1,27 @@
+# Causes that only torchbuild reports, as `torchbuild: error: [CAUSE] TEXT`.
+version: 1
+causes:
+  - id: before-build-failed
+    meaning: The entry's `before_build` command failed.
+    fix: Correct `before_build`. It runs under bash in the patched tree, with no network; tools come from `apt`.
+    sources: [torchbuild]
+
+  - id: no-wheel
+    meaning: The build command ended well, but left no usable wheel.
+    fix: Make sure that `source` is the folder with setup.py or pyproject.toml, and that it builds one wheel.
+    sources: [torchbuild]
+
+  - id: install-failed
+    meaning: pip refuses the wheel that was built.
+    fix: Check the package's metadata against the entry's `python`.
+    sources: [torchbuild]
+
+  - id: import-failed
+    meaning: The wheel does not work in a clean container.
+    fix: See the lines above the error. A Python package that the import needs goes under `requires`.
+    sources: [torchbuild]
+
+  - id: test-failed
+    meaning: The entry's `test` command failed.
+    fix: See the test's output above the error. A Python package that it needs goes under `requires`.
+    sources: [torchbuild]

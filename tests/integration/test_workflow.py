@@ -1,0 +1,56 @@
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from tests.integration.local_actions import REPOSITORY, Runner, load
+
+WHEELS = ".github/workflows/wheels.yml"
+
+
+@pytest.fixture(scope="module")
+def runner_temp(tmp_path_factory):
+    """Shared, so that torchbuild is installed once."""
+    return tmp_path_factory.mktemp("runner")
+
+
+@pytest.fixture
+def runner(project, environment, runner_temp):
+    runner = Runner(project, runner_temp, environment)
+    for folder in (runner.artifacts, runner.cache):
+        shutil.rmtree(folder, ignore_errors=True)
+    return runner
+
+
+def test_the_wheels_workflow_plans_builds_and_indexes(runner):
+    passed = runner.workflow(WHEELS, {"names": "tiny"})
+    assert passed == {"plan": True, "build": True, "index": True}, runner.output
+    built = {wheel.name for wheel in runner.artifacts.glob("dist-*/*/*.whl")}
+    listed = {wheel.name for wheel in runner.artifacts.glob("github-pages/*/*/*.whl")}
+    assert built and listed == built
+    assert "tiny" in (runner.scratch / "summary.md").read_text("utf-8")
+
+
+def test_a_failed_build_still_uploads_its_log_and_gets_a_page(runner, project):
+    next(project.rglob("*.cu")).write_text("#include <THC/THC.h>\n")
+    passed = runner.workflow(WHEELS, {"names": "tiny"})
+    assert passed == {"plan": True, "build": False, "index": True}, runner.output
+    assert "::error" in runner.output
+    summary = json.loads(next(runner.artifacts.glob("dist-*/summary.json")).read_text("utf-8"))
+    assert {entry["cause"] for entry in summary["entries"]} == {"torch-api-removed"}
+    assert "THC/THC.h" in (runner.artifacts / "github-pages/index.html").read_text("utf-8")
+    assert not list(runner.artifacts.rglob("*.whl"))
+
+
+def test_every_example_can_be_chosen():
+    inputs = load(".github/workflows/examples.yml")["on"]["workflow_dispatch"]["inputs"]
+    examples = sorted(path.parent.name for path in REPOSITORY.glob("examples/*/matrix.yaml"))
+    assert inputs["example"]["options"] == examples
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")
+def test_actionlint_passes():
+    files = sorted(REPOSITORY.glob(".github/workflows/*.yml"))
+    result = subprocess.run(["actionlint", *files], cwd=REPOSITORY, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
