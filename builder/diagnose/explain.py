@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import IO
 
 from builder.diagnose.catalog import UNKNOWN, Weight, load_catalog
-from builder.diagnose.findings import Finding, Judge
+from builder.diagnose.findings import Judge
 from builder.diagnose.logs import Block, read_blocks
 from builder.diagnose.patterns import Matcher, matcher
+from builder.diagnose.ranking import Search
 from builder.model.manifest import Diagnosis
 
 NO_ERROR = Diagnosis(
@@ -31,18 +32,9 @@ def explain_file(path: Path) -> Diagnosis:
 
 
 def explain_stream(stream: IO[bytes], name: str) -> Diagnosis:
-    judge, search = _judge(), _Search()
+    search = Search()
     for block in read_blocks(stream, name):
-        # After a sign of success, every line counts again.
-        restarts = search.weight and judge.sieve(Weight.DECISIVE)(block.lower)
-        for index, raw in _sifted(
-            block, judge.sieve(Weight.NOTHING if restarts else search.weight)
-        ):
-            text = judge.bare(raw)
-            if judge.is_success(text):
-                search.survive()
-            elif search.weight < Weight.DECISIVE and (finding := judge.judge(text, block, index)):
-                search.add(finding)
+        _search_block(block, search)
     answer = search.answer()
     return answer.diagnosis() if answer else NO_ERROR
 
@@ -78,57 +70,41 @@ def _judge() -> Judge:
     return Judge(load_catalog())
 
 
+def _search_block(block: Block, search: Search) -> None:
+    judge = _judge()
+    # After a sign of success, every line counts again.
+    restarts = search.weight and judge.sieve(Weight.DECISIVE)(block.lower)
+    repeats: set[str] = set()
+    for index, raw in _sifted(block, judge.sieve(Weight.NOTHING if restarts else search.weight)):
+        if raw in repeats:
+            continue
+        text = judge.bare(raw)
+        if judge.is_success(text):
+            search.survive()
+            repeats.clear()
+        elif search.weight < Weight.DECISIVE:
+            if finding := judge.judge(text, block, index):
+                search.add(finding)
+            if judge.read(text).warns:
+                repeats.add(raw)
+
+
 def _sifted(block: Block, passes: Matcher) -> Iterator[tuple[int, str]]:
     """The few lines of a block that are worth judging."""
     if not passes(block.lower):
         return
     lower = block.lower.split("\n")
+    distinct = list(dict.fromkeys(lower))
+    wanted: set[str] = set()
     # A call costs as much as 200 bytes do, so lines go in batches first.
-    for start in range(0, len(lower), _BATCH):
-        batch = lower[start : start + _BATCH]
+    for start in range(0, len(distinct), _BATCH):
+        batch = distinct[start : start + _BATCH]
         if passes("\n".join(batch)):
-            for index in compress(count(start), map(passes, batch)):
-                # A progress bar redraws its line after a carriage return.
-                parts = block.lines[index].split("\r")
-                yield from ((index, part) for part in parts if passes(part.lower()))
-
-
-class _Search:
-    """The best finding since the last sign of success, and the best one before it."""
-
-    def __init__(self) -> None:
-        self.weight = Weight.NOTHING
-        self._best: Finding | None = None
-        self._survived: Finding | None = None
-        self._warnings: dict[str, Finding] = {}
-
-    def add(self, finding: Finding) -> None:
-        weight = finding.weight
-        if weight == Weight.WARNING:
-            self._warnings.setdefault(finding.cause.id, finding)
-        elif weight >= Weight.ERROR and (warning := self._warning_behind(finding)):
-            finding, weight = warning, Weight.DECISIVE
-        if weight > self.weight:
-            self._best, self.weight = finding, weight
-
-    def _warning_behind(self, error: Finding) -> Finding | None:
-        """The earlier warning of which this error is only a symptom."""
-        for warning in self._warnings.values():
-            cause = warning.cause
-            vague = error.cause.id == UNKNOWN and error.weight == Weight.ERROR
-            open_to_it = vague or error.cause.id in cause.explains
-            if open_to_it and cause.symptoms and matcher(cause.symptoms)(error.text):
-                return warning
-        return None
-
-    def survive(self) -> None:
-        best = self._best
-        if best and best.weight != Weight.SUMMARY and not best.cause.passing:
-            self._survived = max(best, self._survived or best, key=lambda found: found.weight)
-        self._best, self.weight = None, Weight.NOTHING
-        self._warnings.clear()
-
-    def answer(self) -> Finding | None:
-        if self.weight >= Weight.WARNING or not self._survived:
-            return self._best
-        return self._survived if self._survived.weight > self.weight else self._best
+            wanted.update(filter(passes, batch))
+    for index in compress(count(), map(wanted.__contains__, lower)):
+        line = block.lines[index]
+        if "\r" in line:
+            # A progress bar redraws its line after a carriage return.
+            yield from ((index, part) for part in line.split("\r") if passes(part.lower()))
+        else:
+            yield index, line

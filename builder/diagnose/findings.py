@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import takewhile
+from typing import NamedTuple
 
 from builder.diagnose.catalog import UNKNOWN, Catalog, Cause, Rule, Weight
 from builder.diagnose.logs import Block
@@ -35,6 +36,15 @@ class Finding:
             text = f"{text[: _QUOTED // 2]} ... {text[-_QUOTED // 2 :]}"
         fix = self.rule.fix_for(text) if self.rule else self.cause.fix
         return Diagnosis(cause=self.cause.id, line=self.line, text=text, fix=fix)
+
+
+class Reading(NamedTuple):
+    """What a line says by itself."""
+
+    rules: tuple[Rule, ...]
+    weight: Weight
+    """Its weight if none of the rules applies."""
+    warns: bool
 
 
 class Judge:
@@ -75,15 +85,14 @@ class Judge:
         prefix = self._prefix.match(line, 0, 300)
         return line[prefix.end() if prefix else 0 :].strip()
 
-    def _read(self, text: str) -> tuple[tuple[Rule, ...], Weight, bool]:
-        """The rules that a line fits, its weight without them, and whether it only warns."""
+    def _read(self, text: str) -> Reading:
         if self._is_noise(text):
-            return (), Weight.NOTHING, False
+            return Reading((), Weight.NOTHING, warns=False)
         rules = tuple(self._fitting(text))
         if self._is_warning(text):
-            return rules, Weight.NOTHING, True
+            return Reading(rules, Weight.NOTHING, warns=True)
         kinds = (weight for weight, kind in self._plain_kinds.items() if matcher(kind)(text))
-        return rules, next(kinds, Weight.NOTHING), False
+        return Reading(rules, next(kinds, Weight.NOTHING), warns=False)
 
     def _fitting(self, text: str) -> Iterator[Rule]:
         lower = text.lower()
@@ -99,7 +108,7 @@ class Judge:
             return Finding(Weight.DECISIVE, self._own_cause(own[1], block, index), number, own[2])
         if known := self._known(text, block, index):
             return known
-        weight = self.read(text)[1]
+        weight = self.read(text).weight
         if not weight or self._only_quoted(text, block, index):
             return None
         if weight == Weight.DECISIVE:
@@ -138,7 +147,7 @@ class Judge:
         """Whether the line is source code in a traceback, or the body of a CMake warning."""
         above = block.above(index)
         if above and _FRAME.search(above[-1]) and not re.match(r"[\w.]+(:|$)", text):
-            return not self.read(text)[1]
+            return not self.read(text).weight
         if _CMAKE_END.match(text) or not any("CMake" in line for line in above[-_NEAR:]):
             return False
         for line in reversed(above[-_NEAR:]):
@@ -158,9 +167,9 @@ class Judge:
         lines = map(self.bare, block.below(index))
         following = takewhile(lambda line: not self._is_boundary(line), lines)
         for later, line in enumerate(following, index + 1):
-            for rule in self.read(line)[0]:
+            for rule in self.read(line).rules:
                 telling = rule.weight == Weight.DECISIVE and rule.cause.id != UNKNOWN
-                if telling and not rule.signature.near and not self.read(line)[2]:
+                if telling and not rule.signature.near and not self.read(line).warns:
                     return Finding(rule.weight, rule.cause, block.first + later, line, rule)
         for cause in self._catalog.causes.values():
             if cause.within and any(map(matcher(cause.within), (text, *block.above(index)[-3:]))):
@@ -172,7 +181,7 @@ class Judge:
         lines = map(self.bare, block.below(index)[:_NEAR])
         body = list(takewhile(lambda line: not _CMAKE_END.match(line), lines))
         text = " ".join(" ".join((heading, *body)).split())
-        if not any(self.read(line)[0] for line in body) and (
+        if not any(self.read(line).rules for line in body) and (
             known := self._known(text, block, index)
         ):
             return known

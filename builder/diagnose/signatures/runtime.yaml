@@ -82,5 +82,7 @@ causes:
         fix: 'The library lib\1 is missing. Add the package that holds it to `apt`.'
       - match: 'lib(c10|torch\w*)\.so: cannot open shared'
         fix: Import torch before the extension, so that torch's libraries are loaded.
+      - match: 'cannot execute: required file not found'
+        fix: The interpreter on the file's first line is missing, or that line has a Windows line end.
       - match: '\d\)?: error: expected '
         fix: The compiler cannot parse this line. Correct the source, or add an entry under `patches`.
