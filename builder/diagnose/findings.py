@@ -16,6 +16,7 @@ _OWN_ERROR = re.compile(r"torchbuild: error: \[([a-z0-9-]+)\] *(.*)")
 _FRAME = re.compile(r'File ".*", line \d+')
 _CMAKE_HEADING = re.compile(r"CMake (Error|(Deprecation )?Warning)\b")
 _CMAKE_END = re.compile(r"-- |Call Stack|Traceback|\[ *\d|CMake (Error|Warning)|ninja:|make\b")
+_CMAKE_STATUS = re.compile(r"^-- |\s-- [A-Z]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _QUOTED = 600
 _NEAR = 12
@@ -133,7 +134,7 @@ class Judge:
             weight = rule.weight
             if weight == Weight.DECISIVE and (warns or self._only_quoted(text, block, index)):
                 # CMake's status lines report every optional thing that it does not find.
-                if rule.cause.id == UNKNOWN or text.startswith("-- "):
+                if rule.cause.id == UNKNOWN or _CMAKE_STATUS.search(text):
                     continue
                 weight = Weight.WARNING
             return Finding(weight, rule.cause, block.first + index, text, rule)

@@ -31,7 +31,7 @@ causes:
     errors:
       - 'uses cuDNN but I cannot find|(compiled|built) without cuDNN|not compiled with cuDNN'
       - 'Could not load library libcudnn|Unable to load any of \{libcudnn'
-      - {match: '(Could not|Cannot|Unable to|Failed to) (find|locate) (the )?(lib)?cuDNN|\bcuDNN (library |was )?not found', unless: '^-- |Turning the option off'}
+      - {match: '(Could not|Cannot|Unable to|Failed to) (find|locate) (the )?(lib)?cuDNN|\bcuDNN (library |was )?not found', unless: 'Turning the option off'}
       - {match: '^CUDNN_(LIBRARY|INCLUDE)(_PATH|_DIR)?( \(ADVANCED\))?$', near: 'set to NOTFOUND'}
       - {match: '/cudnn\.h"?$', near: 'failed to open for reading'}
     headers: ['cudnn(_\w+)?\.h']

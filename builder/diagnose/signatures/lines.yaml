@@ -6,6 +6,8 @@ files: [machine, toolchain, libraries, sources, stages, runtime]
 
 # What CI systems, engines and launchers put before a line.
 prefixes:
+  - '[^\t]+\t[^\t]+\t\d{4}-\S+Z'
+  - '\[[\w /.:+-]*\d:\d\d[\w /.:+-]*\]'
   - '\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.,]*(Z|[+-]\d\d:?\d\d)?\]?( \d\d[OE]\+?)?'
   - '\[?\d\d:\d\d:\d\d[\d.,]*\]?'
   - '[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d'
@@ -29,6 +31,7 @@ noise:
 
 # A line after which the tool carries on.
 warning:
+  - '(?-i:\s-- (Could NOT|Looking for|Performing Test) )'
   - '^(-- |W: |Err:\d|Ign:\d|\[W\d* |\[?(warn|warning|notice|note|info)\b)'
   - '^(\S+ +){0,4}\S*(\b(warning|note|remark)( ?#[\w-]+| C\d+)? *:|[a-z]Warning:|\[WARNING\])'
 

@@ -50,7 +50,17 @@ def test_each_wording_gets_its_cause(cause, log):
     assert found.line and found.text and found.fix
 
 
-@pytest.mark.parametrize("prefix", ["", "2025-03-01T10:00:00.1234567Z ", "#12 41.07 ", "      "])
+@pytest.mark.parametrize(
+    "prefix",
+    [
+        "",
+        "2025-03-01T10:00:00.1234567Z ",
+        "#12 41.07 ",
+        "job\tstep\t2025-03-01T10:00:00Z ",
+        "[Tue 10:00:01] ",
+        "      ",
+    ],
+)
 def test_noise_and_prefixes_do_not_change_the_cause(prefix):
     for cause, logs in WORDINGS.items():
         for log in logs:
