@@ -112,7 +112,8 @@ def pinned(engine: Engine, image: str) -> str:
 
 def tag(engine: Engine, image: str, name: str) -> None:
     with translated("tagging an image"):
-        engine.api.tag(image, *name.rsplit(":", 1))
+        repository, _, label = name.rpartition(":")
+        engine.api.tag(image, repository, label)
 
 
 def save(engine: Engine, image: str, path: Path) -> None:

@@ -1,4 +1,4 @@
-"""An entry from a wheel's recipe has not been through the matrix loader, and may be a stranger's."""
+"""An entry from a wheel's recipe has not been through the loader, and may be a stranger's."""
 
 import re
 from collections.abc import Iterator

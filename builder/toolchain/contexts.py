@@ -5,6 +5,7 @@ import tarfile
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import BinaryIO, cast
 
 import zstandard
 from debian.arfile import ArFile
@@ -43,7 +44,7 @@ def _write_root(packages: Sequence[Path], target: Path) -> None:
         for package in packages:
             with package.open("rb") as file:
                 data = next(m for m in ArFile(fileobj=file) if m.name.startswith("data.tar"))
-                with tarfile.open(fileobj=data, mode="r|*") as content:
+                with tarfile.open(fileobj=cast(BinaryIO, data), mode="r|*") as content:
                     for member in content:
                         body = content.extractfile(member) if member.isreg() else None
                         member.name = _IN_MERGED.sub("./usr/", member.name)
@@ -68,7 +69,7 @@ def _micromamba(package: Path) -> bytes:
     with zipfile.ZipFile(package) as outer:
         inner = next(name for name in outer.namelist() if name.startswith("pkg-"))
         with (
-            zstandard.open(outer.open(inner)) as stream,
+            zstandard.open(cast(BinaryIO, outer.open(inner))) as stream,
             tarfile.open(fileobj=stream, mode="r|") as archive,
         ):
             return _program(archive, "bin/micromamba")

@@ -26,7 +26,7 @@ def main() -> None:
     system = tomllib.loads(project.read_text()).get("build-system", {}) if project.exists() else {}
     backend = system.get("build-backend", "setuptools.build_meta:__legacy__")
     RAW.mkdir(exist_ok=True)
-    os.execv(PYTHON, [PYTHON, "-c", _CALL, backend, RAW, *system.get("backend-path", [])])
+    os.execv(PYTHON, [str(PYTHON), "-c", _CALL, backend, str(RAW), *system.get("backend-path", [])])
 
 
 if __name__ == "__main__":

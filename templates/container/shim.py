@@ -42,8 +42,10 @@ def main(compiler: str, arguments: list[str]) -> int:
         ).returncode
     real = str(COMPILERS / "bin" / compiler)
     if compiler == "nvcc":
-        os.execv(COMPILERS / "repeatable-nvcc", ["repeatable-nvcc", real, *words])
-    os.execv(real, [real, *for_portable_link(words)])
+        command = [str(COMPILERS / "repeatable-nvcc"), real, *words]
+    else:
+        command = [real, *for_portable_link(words)]
+    return os.execv(command[0], command)
 
 
 if __name__ == "__main__":

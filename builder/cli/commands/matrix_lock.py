@@ -24,6 +24,4 @@ def command(
     if json:
         print_json({"lock": lock_path(file), "entries": ids})
     else:
-        print(
-            f"{lock_path(file)} is current for {len(ids)} {'entry' if len(ids) == 1 else 'entries'}."
-        )
+        print(f"{lock_path(file)} is current for:", *ids, sep="\n  ")
