@@ -28,4 +28,5 @@ jobs:
           sudo rm -rf /usr/local/lib/android /usr/share/dotnet /usr/local/.ghcup
           sudo apt-get update -qq
           sudo apt-get install -qq -y debian-archive-keyring debootstrap
-      - run: .ci/run
+      # The tests start an engine of their own, which needs root.
+      - run: sudo --preserve-env env "PATH=$PATH" .ci/run

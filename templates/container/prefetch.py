@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import threading
+import time
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -38,7 +39,7 @@ def prefetch(settings: Mapping[str, Any], log: Path) -> bool:
     def run(path: Path) -> None:
         if failed.is_set():
             return
-        call = calls[path]
+        call, start = calls[path], time.monotonic()
         result = compile_cached(
             call["compiler"],
             call["arguments"],
@@ -54,8 +55,8 @@ def prefetch(settings: Mapping[str, Any], log: Path) -> bool:
             return
         with printing:
             finished.append(path)
-            source = flags.source(call["arguments"])
-            print(f"[{len(finished)}/{len(calls)}] {call['compiler']} {source}")
+            source, seconds = flags.source(call["arguments"]), time.monotonic() - start
+            print(f"[{len(finished)}/{len(calls)}] {call['compiler']} {source} ({seconds:.1f} s)")
             sys.stdout.flush()
 
     with ThreadPoolExecutor(jobs) as pool:

@@ -1,9 +1,13 @@
 import json
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
+from rattler.package_streaming import extract
 
+from builder.inputs.conda import solve
+from builder.inputs.store import Store
 from tests.integration.local_actions import REPOSITORY, Runner, load
 
 WHEELS = ".github/workflows/wheels.yml"
@@ -49,8 +53,14 @@ def test_every_example_can_be_chosen():
     assert inputs["example"]["options"] == examples
 
 
-@pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")
-def test_actionlint_passes():
+def test_actionlint_passes(environment, tmp_path):
+    store = Store(Path(environment["TORCHBUILD_CACHE_DIR"]))
+    (package,) = (
+        each for each in solve(store, ["actionlint"], "2.28") if each.name == "actionlint"
+    )
+    extract(store.fetch(package), tmp_path)
     files = sorted(REPOSITORY.glob(".github/workflows/*.yml"))
-    result = subprocess.run(["actionlint", *files], cwd=REPOSITORY, capture_output=True, text=True)
+    result = subprocess.run(
+        [tmp_path / "bin/actionlint", *files], cwd=REPOSITORY, capture_output=True, text=True
+    )
     assert result.returncode == 0, result.stdout

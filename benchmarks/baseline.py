@@ -1,0 +1,61 @@
+"""cibuildwheel on torchbuild's own toolchain, with none of torchbuild's stand-ins."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchmarks.measuring import measure
+from builder.engine import images, volumes
+from builder.engine.connection import Engine
+from builder.toolchain import image, site
+from builder.toolchain.job import Job
+
+# cibuildwheel looks for its Pythons where the manylinux images have them.
+_DOCKERFILE = r"""
+FROM {image}
+RUN for abi in cp39-cp39 {abi}; do mkdir -p /opt/python/$abi/bin && \
+      printf '#!/bin/sh\nexec /opt/python/bin/python "$@"\n' >/opt/python/$abi/bin/python && \
+      printf '#!/bin/sh\nexec /opt/python/bin/python -m pip "$@"\n' >/opt/python/$abi/bin/pip && \
+      chmod +x /opt/python/$abi/bin/*; done && \
+    rm /opt/shims/gcc /opt/shims/g++ /opt/shims/cc /opt/shims/c++ && \
+    for name in gcc g++ nvcc; do \
+      printf '#!/bin/sh\nexec $LAUNCHER /opt/compilers/bin/%s "$@"\n' $name >/opt/shims/$name && \
+      chmod +x /opt/shims/$name; done && mv /opt/shims/nvcc /opt/cuda/bin/nvcc
+ENV CC=/opt/shims/gcc CXX=/opt/shims/g++ CCACHE_DIR=/ccache FORCE_ONLY_CUDA=1
+"""
+
+
+def _image(engine: Engine, job: Job, abi: str) -> str:
+    below = image.layers(engine, job.entry, job.lock.toolchain, clean=False)[-1].tag
+    tag = f"{engine.name('baseline')}:{below.rpartition(':')[2]}"
+    text = _DOCKERFILE.format(image=below, abi=abi)
+    images.build(engine, tag, {"Dockerfile": text.encode()}, lambda _: None)
+    return tag
+
+
+def build_each(
+    engine: Engine, jobs: Sequence[Job], source: Path, out: Path, *, ccache: bool
+) -> list[float]:
+    """The seconds for each job, one after another. It neither repairs nor tests its wheels."""
+    cache = engine.name("ccache-baseline")
+    volumes.remove(engine, cache)
+    volumes.ensure(engine, cache)
+    seconds = []
+    for job in jobs:
+        python = f"cp{job.lock.python.replace('.', '')}"
+        mounts = [f"-v {each.volume}:{each.path}:ro" for each in site.sites(engine, job.lock)]
+        options = " ".join(["--network none", f"-v {cache}:/ccache", *mounts]).replace(":", "':'")
+        settings = {
+            "DOCKER_HOST": engine.endpoint,
+            "CIBW_BUILD": f"{python}-manylinux_x86_64",
+            "CIBW_MANYLINUX_X86_64_IMAGE": _image(engine, job, f"{python}-{python}"),
+            "CIBW_CONTAINER_ENGINE": f"docker; create_args: {options}; disable_host_mount: true",
+            "CIBW_BUILD_FRONTEND": "pip; args: --no-build-isolation",
+            "CIBW_ENVIRONMENT": f"LAUNCHER={'ccache' * ccache}",
+            "CIBW_REPAIR_WHEEL_COMMAND": "",
+            "CIBW_AUDIT_COMMAND": "",
+        }
+        command = [sys.executable, "-m", "cibuildwheel", "--output-dir", str(out / job.entry.id)]
+        seconds.append(measure(command, source, environment=settings).seconds)
+    volumes.remove(engine, cache)
+    return seconds

@@ -1,0 +1,92 @@
+"""The work that is measured: torch-scatter 2.1.2 for two Pythons and two arch lists."""
+
+import shutil
+import sys
+import zipfile
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from benchmarks import baseline
+from benchmarks.measuring import Measure, measure
+from builder.inputs.archives import top_folder, unpack
+from builder.inputs.pypi import find_sdist
+from builder.pipeline.matrix_build import Locks
+from builder.pipeline.planning import load_plan
+from builder.pipeline.run import Run
+from builder.toolchain import image, site
+from builder.toolchain.job import Job
+
+TORCHBUILD = str(Path(sys.executable).with_name("torchbuild"))
+_MATRIX = """\
+version: 1
+builds:
+  - name: scatter
+    package: torch-scatter
+    source: ./source
+    torch: 2.11.0
+    cuda: 13.0
+    python: [3.12, 3.13]
+    arch: [[9.0], [8.0]]
+    env: {FORCE_ONLY_CUDA: 1}
+"""
+
+
+def _modules(folder: Path) -> set[str]:
+    (wheel,) = folder.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        return {name for name in archive.namelist() if name.endswith(".so")}
+
+
+class Bench:
+    """Each measurement is made once, however many rows show it."""
+
+    def __init__(self, run: Run, folder: Path) -> None:
+        self.run, self.folder = run, folder
+        self._ours: dict[int, Measure] = {}
+        self._theirs: dict[bool, list[float]] = {}
+
+    @cached_property
+    def jobs(self) -> list[Job]:
+        """Sorted so that the first two are the arch lists of one Python."""
+        store = self.run.store()
+        sdist = find_sdist(store, "torch-scatter==2.1.2")
+        unpack(store.fetch(sdist), self.folder / "sdist", sdist.file)
+        top_folder(self.folder / "sdist").rename(self.folder / "source")
+        shutil.copytree(self.folder / "source", self.folder / "baseline-source")
+        (self.folder / "matrix.yaml").write_text(_MATRIX)
+        plan = load_plan(self.folder / "matrix.yaml", None)
+        locks = Locks(self.run, plan, "update")
+        jobs = [locks.job(entry, store) for entry in plan.entries]
+        return sorted(jobs, key=lambda job: (job.lock.python, -job.entry.arch[0].major))
+
+    def warm(self, jobs: Sequence[Job]) -> None:
+        engine, store = self.run.engine(), self.run.store()
+        for job in jobs:
+            for clean in (True, False):
+                stack = image.layers(engine, job.entry, job.lock.toolchain, clean=clean)
+                tag = image.build_layers(engine, store, stack, lambda _: None)
+            site.fill(engine, store, tag, job.lock, lambda _: None)
+
+    def build(self, count: int, *options: str) -> Measure:
+        ids = [job.entry.id for job in self.jobs[:count]]
+        self.warm(self.jobs[:count])
+        return measure([TORCHBUILD, "matrix", "build", *ids, *options], self.folder)
+
+    def ours(self, count: int) -> Measure:
+        if count not in self._ours:
+            self._ours[count] = self.build(count, "--no-cache")
+        return self._ours[count]
+
+    def theirs(self, count: int, *, ccache: bool) -> float:
+        if len(self._theirs.get(ccache, [])) < count:
+            jobs, out = self.jobs[:count], self.folder / f"baseline-{ccache}-{count}"
+            self.ours(count)
+            source = self.folder / "baseline-source"
+            self._theirs[ccache] = baseline.build_each(
+                self.run.engine(), jobs, source, out, ccache=ccache
+            )
+            for job in jobs:
+                if _modules(out / job.entry.id) != _modules(self.folder / "dist" / job.entry.id):
+                    raise SystemExit(f"The two sides built different modules for {job.entry.id}.")
+        return sum(self._theirs[ccache][:count])
