@@ -16,8 +16,12 @@ from builder.pipeline.pruning import size_of
 from builder.pipeline.run import owner
 from builder.pipeline.workspace import workspaces
 
-KINDS = ("trees", "images", "compiler-cache", "downloads", "wheels")
-_FOLDERS = {"downloads": ("files", "partial", "indexes", "git", "hashes"), "wheels": ("wheels",)}
+KINDS = ("trees", "images", "compiler-cache", "downloads", "wheels", "jobs")
+_FOLDERS = {
+    "downloads": ("files", "partial", "indexes", "git", "hashes"),
+    "wheels": ("wheels",),
+    "jobs": ("jobs",),
+}
 
 
 @dataclass(frozen=True, kw_only=True)

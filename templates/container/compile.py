@@ -94,6 +94,7 @@ def dry_pass(command: Sequence[str]) -> int:
 
 
 def _end_with_dry_pass(code: int) -> int:
+    recording.remove_placeholders()
     snapshot.drop()
     with _DRY_OUTPUT.open("rb") as kept:
         shutil.copyfileobj(kept, sys.stdout.buffer)

@@ -168,6 +168,9 @@ def main(cuda_from: str, gcc_from: str = "", gcc: str = "") -> None:
     place_python()
     if cuda_from == "clean":
         return
+    for folder in PYTHON.parent.parent.glob("lib/python*/site-packages"):
+        shutil.copy(_HERE / "sorted_listings.py", folder)
+        (folder / "sorted_listings.pth").write_text("import sorted_listings\n")
     place_compilers(gcc_from, gcc)
     place_old_runtime()
     if cuda_from != "none":

@@ -22,6 +22,12 @@ def _is_placeholder(path: str) -> bool:
         return False
 
 
+def remove_placeholders() -> None:
+    for folder, _, names in os.walk(TREE):
+        for path in filter(_is_placeholder, (os.path.join(folder, name) for name in names)):
+            os.unlink(path)
+
+
 def _can_wait(output: Path) -> bool:
     """setuptools only links its objects. The answer to a configure probe is needed at once."""
     parts = output.absolute().parts

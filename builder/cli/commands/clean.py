@@ -11,7 +11,7 @@ def command(
     kinds: Annotated[
         list[str] | None,
         typer.Argument(
-            help="trees (the default), images, compiler-cache, downloads or wheels.",
+            help="trees (the default), images, compiler-cache, downloads, wheels or jobs.",
             show_default=False,
         ),
     ] = None,

@@ -1,0 +1,85 @@
+import flags
+import pytest
+from compile import _LEFT_OUT, list_that_torch_accepts
+from hypothesis import given
+from hypothesis import strategies as st
+
+SM61 = "-gencode=arch=compute_61,code=sm_61"
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        ["-arch=sm_35"],
+        ["-arch", "sm_35"],
+        ["--gpu-architecture=compute_35", "--gpu-code", "sm_35"],
+        ["-gencode", "arch=compute_35,code=sm_35"],
+        ["--generate-code=arch=compute_35,code=[compute_35,sm_35]"],
+        ["-arch=native"],
+    ],
+)
+def test_every_spelling_of_an_arch_gives_way(own):
+    words, foreign = flags.force_archs(["-c", *own, "a.cu"], ["6.1"])
+    assert words == ["-c", "a.cu", SM61]
+    assert foreign
+
+
+def test_flags_that_agree_with_the_list_are_not_reported():
+    assert flags.force_archs(["-c", "a.cu", SM61], ["6.1"]) == (["-c", "a.cu", SM61], [])
+
+
+def test_ptx_and_special_archs():
+    assert flags.gencodes(["2.1", "9.0a+PTX"]) == [
+        "-gencode=arch=compute_20,code=sm_21",
+        "-gencode=arch=compute_90a,code=sm_90a",
+        "-gencode=arch=compute_90a,code=compute_90a",
+    ]
+
+
+@pytest.mark.parametrize("mode", ["-ptx", "-cubin", "-M", "--version"])
+def test_modes_that_take_one_arch_keep_it(mode):
+    assert flags.force_archs([mode, "-arch=sm_35"], ["6.1", "7.0"])[0] == [mode, "-arch=sm_35"]
+
+
+def test_an_option_for_another_tool_is_left_alone():
+    call = ["-c", "a.cu", "-Xcompiler", "-arch", "-Xcompiler", "-E"]
+    assert flags.force_archs(call, ["6.1"])[0] == [*call, SM61]
+
+
+def test_arch_flags_are_found_in_response_files(tmp_path):
+    (tmp_path / "flags.rsp").write_text('-arch=sm_35 "-I/a b"')
+    call = flags.plain_nvcc(["--options-file", str(tmp_path / "flags.rsp"), "-dc", "a.cu"])
+    assert flags.force_archs(call, ["6.1"])[0] == ["-I/a b", "-c", "-rdc=true", "a.cu", SM61]
+
+
+def test_calls_are_the_same_for_every_python():
+    def call(version):
+        compat = ["-B", "/opt/python/compiler_compat", "-Wl,--sysroot=/"]
+        return flags.for_any_python([*compat, f"-I/opt/python/include/python{version}", "a.c"])
+
+    assert call("3.7m") == call("3.12") == ["-I/opt/python/include/python", "a.c"]
+
+
+@given(st.lists(st.sampled_from(["-O2", "-arch=sm_50", "-DX", "-Xptxas", "-v", SM61, "b.cu"])))
+def test_forcing_twice_changes_nothing(words):
+    once = flags.force_archs([*words, "-c"], ["7.0+PTX"])[0]
+    assert flags.force_archs(once, ["7.0+PTX"]) == (once, [])
+
+
+def test_torch_gets_the_nearest_archs_that_its_parser_names():
+    parser = "supported_arches = ['3.5', '5.0', '8.6', '9.0', '9.0a',\n '10.0']"
+    assert list_that_torch_accepts(["3.0", "8.9+PTX", "9.0a"], parser) == "3.5;8.6+PTX;9.0a"
+
+
+@pytest.mark.parametrize(
+    ("feature", "line", "left_out"),
+    [
+        ("cuda", b"--   USE_CUDA              : OFF", True),
+        ("cuda", b"--   USE_CUDA              : 1", False),
+        ("cuda", b"--   USE_CUDA_STATIC : OFF", False),
+        ("cudnn", b"--     USE_CUDNN           : 0", True),
+        ("cudnn", b"-- Not using cuDNN", True),
+    ],
+)
+def test_configure_summaries(feature, line, left_out):
+    assert bool(_LEFT_OUT[feature].match(line)) == left_out

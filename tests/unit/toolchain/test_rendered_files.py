@@ -1,0 +1,113 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from builder.compat.recipes import recipe_for
+from builder.compat.resolve import resolve
+from builder.errors import InputError
+from builder.model.entry import Entry, GitSource, PathSource
+from builder.toolchain import rendering
+from builder.toolchain.job import local_version, portable
+from builder.toolchain.origins import origins_of
+
+EXAMPLES = sorted(Path(__file__).parents[3].glob("examples/*/matrix.yaml"))
+
+
+def entry(**fields):
+    typed = {"id": "x", "name": "x", "package": "ext", "torch": "2.11.0", "cuda": "13.0"}
+    return resolve(Entry(**typed | {"python": "3.12", "arch": ("9.0+PTX",)} | fields))
+
+
+def instructions(text):
+    lines = text.replace("\\\n", "").splitlines()
+    return [" ".join(line.split()) for line in lines if line and not line.startswith("#")]
+
+
+def test_the_dockerfile_of_an_entry_with_no_base():
+    assert instructions(rendering.dockerfile(entry(), None))[:14] == [
+        "FROM scratch",
+        "LABEL torchbuild.owner=none",
+        "ADD root.tar /",
+        "COPY bootstrap.sh /",
+        'RUN ["/bin/bash", "/bootstrap.sh"]',
+        "COPY micromamba install-conda.sh /opt/",
+        "COPY tools /packages/",
+        "RUN sh /opt/install-conda.sh /opt/tools",
+        "COPY compilers /packages/",
+        "RUN sh /opt/install-conda.sh /opt/toolchain",
+        "COPY old_runtime /packages/",
+        "RUN sh /opt/install-conda.sh /opt/old-runtime",
+        "COPY python /packages/",
+        "RUN sh /opt/install-conda.sh /opt/python",
+    ]
+
+
+def test_base_gcc_and_arch_list_show_in_the_dockerfile():
+    base = "nvidia/cuda:13.0.0-devel-ubuntu24.04"
+    lines = instructions(rendering.dockerfile(entry(base=base, gcc="12"), None))
+    assert lines[0] == f"FROM {base}"
+    assert lines[-3].endswith("layout.py base system 12")
+    assert lines[-1] == 'ENV CUDA_HOME=/opt/cuda TORCH_CUDA_ARCH_LIST="9.0+PTX"'
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({}, ("conda", "conda", "bookworm")),
+        ({"torch": "1.13.1", "cuda": "11.8"}, ("debian", "system", "bookworm")),
+        ({"torch": "1.13.1", "cuda": "11.2"}, ("debian", "system", "bullseye")),
+        ({"cuda": "none", "arch": ()}, ("none", "conda", "bookworm")),
+    ],
+)
+def test_where_a_toolchain_comes_from(fields, expected):
+    found = origins_of(entry(**fields))
+    assert (found.cuda, found.gcc, found.suite) == expected
+
+
+def test_a_cuda_that_no_source_offers_names_a_base():
+    with pytest.raises(InputError, match=r"nvidia/cuda:11\.1"):
+        origins_of(entry(torch="1.9.0", cuda="11.1"))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs bash")
+@settings(max_examples=30)
+@given(st.text(st.sampled_from(list("a '\"\\$`(){}%#;\n!é中")), max_size=12))
+def test_a_value_reaches_the_build_as_it_was_typed(text):
+    typed = entry(env={"VALUE": text})
+    script = rendering.scripts(typed, recipe_for(typed))["environment.sh"]
+    shown = subprocess.run(["bash", "-c", f'{script}printf %s "$VALUE"'], capture_output=True)
+    assert shown.stdout.decode() == text
+    assert rendering.dockerfile(typed, None) == rendering.dockerfile(entry(), None)
+
+
+def test_local_versions_tell_variants_apart():
+    assert local_version(entry(gcc="13")) == "torch2.11.0.cu130.sm90ptx.gcc13"
+    assert local_version(entry(package="torch", cuda="none", gcc="12")) == "cpu.gcc12"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        PathSource(path=Path("/home/secret/ext")),
+        GitSource(url="/home/secret/ext", ref="v1"),
+        GitSource(url="file:///home/secret/ext", ref="v1"),
+        GitSource(url="https://me:secret@git.example/ext", ref="v1"),
+    ],
+)
+def test_no_path_or_login_leaves_the_machine(source):
+    assert "secret" not in portable(entry(source=source)).model_dump_json()
+
+
+@pytest.mark.parametrize("file", [*EXAMPLES, EXAMPLES[0].parents[2] / "matrix.yaml"], ids=str)
+def test_every_example_renders_with_no_engine(cli, file, monkeypatch):
+    monkeypatch.setenv("DOCKER_HOST", "unix:///nonexistent.sock")
+    code, out, _ = cli("matrix", "render", "-f", file, "--json")
+    assert code == 0
+    for rendered in json.loads(out):
+        assert instructions(rendered["files"]["Dockerfile"])[0].startswith("FROM ")
+        assert "compile.py" in rendered["files"]["build.sh"]
