@@ -1,6 +1,7 @@
 """Every error that torchbuild reports, with its exit code."""
 
 INTERRUPTED = 130
+FREE_ROOM = "Free some room and run this again; `torchbuild clean --dry-run` shows what we hold."
 
 
 class TorchbuildError(Exception):

@@ -13,7 +13,9 @@ def require(holds: object, cause: str, text: str) -> None:
 if "cuda" in sys.argv:
     require(torch.version.cuda, "built-without-cuda", "The entry asks for CUDA; torch has none.")
 if "cudnn" in sys.argv:
-    require(torch._C.has_cudnn, "cudnn-not-found", "The entry asks for cuDNN; torch has none.")
+    # The name gained its underscore in 2.1.
+    has_cudnn = getattr(torch._C, "_has_cudnn", None) or getattr(torch._C, "has_cudnn", None)
+    require(has_cudnn, "cudnn-not-found", "The entry asks for cuDNN; torch has none.")
 
 torch.manual_seed(0)
 inputs = torch.randn(64, 4)
@@ -28,7 +30,7 @@ for _ in range(200):
     optimiser.step()
     losses.append(loss.item())
 require(losses[-1] < losses[0] / 10, "import-failed", "A small network does not learn.")
-require(torch._C.has_lapack, "import-failed", "torch was built without LAPACK.")
+require(getattr(torch._C, "has_lapack", True), "import-failed", "torch was built without LAPACK.")
 error = (torch.inverse(torch.eye(3) * 2) - torch.eye(3) / 2).abs().max().item()
 require(error < 1e-6, "import-failed", "torch inverts a matrix wrongly.")
 print(f"A small network trained from a loss of {losses[0]:.3f} to {losses[-1]:.3f}.")

@@ -12,7 +12,7 @@ import typer
 
 from builder.cli import commands
 from builder.cli.output import tell
-from builder.errors import INTERRUPTED, DiskError, InputError, TorchbuildError
+from builder.errors import FREE_ROOM, INTERRUPTED, DiskError, InputError, TorchbuildError
 
 
 def _print_version(wanted: bool) -> None:
@@ -62,6 +62,6 @@ def main() -> None:
         where = f"{error.filename}: " if error.filename else ""
         tell(f"{where}{error.strerror or error}.")
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            tell("  Free some room; `torchbuild clean` shows what torchbuild holds.")
+            tell(f"  {FREE_ROOM}")
             sys.exit(DiskError.exit_code)
         sys.exit(InputError.exit_code)

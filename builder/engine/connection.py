@@ -11,11 +11,10 @@ import urllib3
 from docker.context import ContextAPI
 from docker.errors import APIError, DockerException
 
-from builder.errors import DiskError, EngineError, TorchbuildError
+from builder.errors import FREE_ROOM, DiskError, EngineError, TorchbuildError
 from builder.model.addresses import without_credentials
 
 LABEL = "torchbuild.owner"
-FREE_ROOM = "`torchbuild clean` shows what torchbuild holds. Free some room and run this again."
 _START = (
     "Start Docker, or name an engine with DOCKER_HOST. In a checkout, scripts/setup installs "
     "and starts one on Debian and Ubuntu."

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from docker.errors import APIError
+from packaging.version import Version
 
 from builder.engine.connection import LABEL, Engine, translated
 
@@ -19,7 +20,11 @@ class Holding:
 def holdings(engine: Engine) -> list[Holding]:
     """In an order in which they can be removed. An image counts only what it adds to its parent."""
     with translated("measuring its disk use"):
-        usage = engine.api.df()
+        # From API 1.53 the answer has another shape, which the SDK does not ask for.
+        version = min(engine.api.api_version, "1.51", key=Version)
+        answer = engine.api.get(f"{engine.api.base_url}/v{version}/system/df")
+        answer.raise_for_status()
+        usage = answer.json()
     prefix = engine.name("")
     found = [
         Holding(

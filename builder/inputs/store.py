@@ -168,6 +168,6 @@ class Store:
                 raise
             raise DiskError(
                 f"There is no room left for downloads in {self.root}.",
-                "Free some (`torchbuild clean` shows what torchbuild holds), "
+                "Free some (`torchbuild clean --dry-run` shows what torchbuild holds), "
                 "or move the store with TORCHBUILD_CACHE_DIR.",
             ) from None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from builder.errors import BuildError, DiskError, InputError, TorchbuildError
+from builder.errors import FREE_ROOM, BuildError, DiskError, InputError, TorchbuildError
 from builder.model.entry import Entry
 from builder.model.events import Finished, Note, Stage
 from builder.model.files import write_text
@@ -30,7 +30,7 @@ class Result:
 def _as_ours(error: OSError) -> TorchbuildError:
     text = f"{error.filename or 'A file'}: {error.strerror or error}."
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return DiskError(text, "Free some room: `torchbuild clean --dry-run` lists what we hold.")
+        return DiskError(text, FREE_ROOM)
     return InputError(text, "Check that the path exists and that you may write there.")
 
 

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from builder.engine.probe import EngineReport
-from builder.errors import DiskError, InputError
+from builder.errors import FREE_ROOM, DiskError, InputError
 from builder.model.entry import Entry
 from builder.model.events import Note, Notify
 from builder.model.files import write_text
@@ -60,8 +60,6 @@ def check_disk(
     for place, free, least, likely in places:
         text = f"{entry.id} needs about {show_size(likely)} for {place}; {show_size(free)} is free."
         if free < least:
-            raise DiskError(
-                text, "Free some room: `torchbuild clean --dry-run` lists what we hold."
-            )
+            raise DiskError(text, FREE_ROOM)
         if free < likely:
             notify(Note(text=text, warning=True))

@@ -8,10 +8,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from builder.engine import containers, volumes
-from builder.engine.connection import FREE_ROOM
 from builder.engine.containers import Container, Spec, State
 from builder.engine.probe import probe
-from builder.errors import BuildError, DiskError, EngineError
+from builder.errors import FREE_ROOM, BuildError, DiskError, EngineError
 from builder.model.entry import Entry
 from builder.model.events import Note, Notify
 from builder.model.sizes import parse_size

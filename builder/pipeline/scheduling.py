@@ -74,7 +74,8 @@ def build_all(run: Run, matrix: Path, entries: Sequence[Entry], lock: Lock) -> l
 
     # Daemon threads, so that Ctrl-C never waits for a download.
     workers = [threading.Event() for _ in range(min(len(entries), _IN_FLIGHT))]
-    before = signal.signal(signal.SIGTERM, _interrupt)
+    # SIGINT too, since a shell starts its background jobs with that signal ignored.
+    before = {each: signal.signal(each, _interrupt) for each in (signal.SIGINT, signal.SIGTERM)}
     try:
         for ended in workers:
             threading.Thread(target=work, args=(ended,), daemon=True).start()
@@ -88,7 +89,8 @@ def build_all(run: Run, matrix: Path, entries: Sequence[Entry], lock: Lock) -> l
         for ended in workers:
             ended.wait(max(give_up - time.monotonic(), 0))
     finally:
-        signal.signal(signal.SIGTERM, before)
+        for number, handler in before.items():
+            signal.signal(number, handler)
     if crashes:
         raise crashes[0]
     return [results.get(e.id) or _skipped(e, "interrupted", INTERRUPTED) for e in entries]

@@ -41,7 +41,8 @@ def _check_forced(report: Report, cubin: frozenset[Arch], ptx: frozenset[Arch]) 
     exact = prebuilt = 0
     stray = None
     for binary in report.binaries:
-        others = [m for m in binary.modules if (m.cubin, m.ptx) != (cubin, ptx)]
+        allowed = [(cubin, ptx), *([(cubin, frozenset())] if binary.device_linked else [])]
+        others = [m for m in binary.modules if (m.cubin, m.ptx) not in allowed]
         for module in others:
             if not all(runs_natively(module, gpu) for gpu in cubin):
                 held = describe_code(module.cubin, module.ptx)

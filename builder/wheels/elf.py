@@ -72,6 +72,7 @@ def read_elf(file: IO[bytes], name: str, size: int) -> Binary:
         glibcxx=_newest_of("GLIBCXX", linking.versions),
         cxxabi=_newest_of("CXXABI", linking.versions),
         abi=linking.abi,
+        device_linked=all(_named(sections, each) for each in (".nv_fatbin", "__nv_relfatbin")),
     )
 
 

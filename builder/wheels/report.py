@@ -43,6 +43,8 @@ class Binary:
     glibcxx: str | None = None
     cxxabi: str | None = None
     abi: Abi | None = None
+    device_linked: bool = False
+    """Its device code went through nvlink, which writes no PTX."""
 
     def without_stubs(self) -> Self:
         return replace(self, modules=tuple(m for m in self.modules if not m.is_stub))

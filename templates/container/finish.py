@@ -32,7 +32,7 @@ def audited(name: str, left_out: list[str], search: list[str]) -> str:
         env={
             "PATH": str(TOOLS),
             "TMPDIR": str(_WORK),
-            "AUDITWHEEL_LD_LIBRARY_PATH": path,
+            "LD_LIBRARY_PATH": path,
             "SOURCE_DATE_EPOCH": os.environ["SOURCE_DATE_EPOCH"],
         },
         capture_output=True,

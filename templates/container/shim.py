@@ -1,6 +1,7 @@
 """Stands in for gcc, g++ and nvcc: `shim.py COMPILER ARGUMENT...`."""
 
 import os
+import shlex
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -12,6 +13,9 @@ from places import COMPILERS, OLD_RUNTIME, SCRATCH, settings
 
 
 def for_nvcc(arguments: list[str], entry: Mapping[str, Any]) -> list[str]:
+    # nvcc reads these itself, where neither the cache nor the arch list would see them.
+    before, after = (os.environ.pop(f"NVCC_{end}_FLAGS", "") for end in ("PREPEND", "APPEND"))
+    arguments = [*shlex.split(before), *arguments, *shlex.split(after)]
     words = flags.take(flags.plain_nvcc(arguments), {"-ccbin", "--compiler-bindir"})[0]
     if entry["force_arch"] and entry["arch"]:
         words, foreign = flags.force_archs(words, entry["arch"])

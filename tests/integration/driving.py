@@ -173,4 +173,6 @@ class PrivateEngine:
 
     def remove(self):
         self.stop()
+        if (bridge := self.folder / "bridge").exists():
+            subprocess.run(["ip", "link", "delete", bridge.read_text().strip()], check=True)
         subprocess.run(["umount", "--recursive", "--lazy", self.disk], check=True)

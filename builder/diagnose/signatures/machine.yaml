@@ -4,7 +4,7 @@ causes:
   - id: disk-full
     meaning: The disk, or a quota, is full.
     fix: >-
-      Free room on the disk that holds the build. `torchbuild clean` shows what torchbuild keeps, and
+      Free room on the disk that holds the build. `torchbuild clean --dry-run` shows what torchbuild keeps, and
       TORCHBUILD_CACHE_DIR moves its downloads. The engine's data folder needs room too.
     sources: [strerror in glibc, apt, conda, dnf, the kubelet]
     errors:
