@@ -98,7 +98,7 @@ def explain(bench: Bench) -> str:
         while file.tell() < 500_000_000:
             step += 1
             file.write(
-                f"[{step}/9999999] /usr/bin/c++ -Werror=format -O2 -c src/op_{step}.cpp -o {step}.o\n"
+                f"[{step}/9999999] /usr/bin/c++ -Werror=format -O2 -c src/op_{step}.cpp\n"
                 f"src/op_{step}.cpp:{step % 900}:7: warning: unused variable 'error_{step}'\n"
             )
         file.write("c++: fatal error: Killed signal terminated program cc1plus\n")

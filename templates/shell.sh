@@ -11,6 +11,7 @@ edits="/opt/tools/bin/python -Es /opt/torchbuild/edits.py"
 cat >/tmp/commands/rebuild <<SCRIPT
 #!/bin/bash
 $edits collect
+touch /build/state/rebuilt-in-shell
 trap '$edits mark' EXIT
 bash /build/inputs/build.sh
 SCRIPT

@@ -96,7 +96,7 @@ def _memory(size: int | None, cpus: int, where: str) -> Observation:
 def _disk(free: int, purpose: str) -> Observation:
     text = f"{free / GB:.0f} GB free {purpose}"
     if free < LEAST_DISK:
-        fix = f"A build needs about {LEAST_DISK // GB} GB; `torchbuild clean --dry-run` shows what can go."
+        fix = f"A build needs about {LEAST_DISK // GB} GB; see `torchbuild clean --dry-run`."
         return warning("disk", text, fix)
     return ok("disk", text)
 

@@ -75,7 +75,7 @@ def _texts(stream: IO[bytes], name: str) -> Iterator[str]:
 
 
 def _unpacked(stream: IO[bytes]) -> io.BufferedReader:
-    buffered = io.BufferedReader(cast(io.RawIOBase, stream), _BLOCK)
+    buffered: io.BufferedReader = io.BufferedReader(cast(io.RawIOBase, stream), _BLOCK)
     for magic, module in ((b"\x1f\x8b", gzip), (b"BZh", bz2), (b"\xfd7zXZ", lzma)):
         if buffered.peek().startswith(magic):
             return io.BufferedReader(module.open(buffered), _BLOCK)

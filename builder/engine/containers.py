@@ -52,7 +52,7 @@ class Container:
         with translated("copying files in"):
             self.engine.api.put_archive(self.id, folder, tar_stream(files))
 
-    def export(self, folder: str, into: Path, *, keep_existing: bool = False) -> bool:
+    def export(self, folder: str, into: Path, *, only_changed: bool = False) -> bool:
         """Copy a folder's files out. False when there is no such folder."""
         with translated("copying files out"):
             try:
@@ -60,7 +60,7 @@ class Container:
             except NotFound:
                 return False
             try:
-                unpack_files(chunks, into, keep_existing=keep_existing)
+                unpack_files(chunks, into, only_changed=only_changed)
             finally:
                 # A half-read archive keeps the container locked.
                 for _ in chunks:

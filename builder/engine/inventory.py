@@ -64,7 +64,7 @@ def discard(engine: Engine, holding: Holding) -> bool:
     with translated(f"removing {holding.name}"):
         try:
             if holding.kind == "container":
-                engine.api.remove_container(holding.name, v=True)
+                engine.api.remove_container(holding.name, v=True, force=True)
             elif holding.kind == "volume":
                 engine.api.remove_volume(holding.name)
             else:

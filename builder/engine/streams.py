@@ -73,13 +73,13 @@ class _Reader(io.RawIOBase):
         return size
 
 
-def unpack_files(chunks: Iterable[bytes], into: Path, *, keep_existing: bool = False) -> None:
+def unpack_files(chunks: Iterable[bytes], into: Path, *, only_changed: bool = False) -> None:
     """Write the regular files below the archive's top folder, as the calling user."""
     with tarfile.open(fileobj=_Reader(chunks), mode="r|", bufsize=1 << 16) as archive:
         for member in archive:
             parts = PurePosixPath(member.name).parts[1:]
             plain = parts and not any(part == ".." or "\\" in part for part in parts)
-            if plain and keep_existing and into.joinpath(*parts).exists():
+            if only_changed and member.mtime == EPOCH:
                 continue
             if plain and member.isreg() and (content := archive.extractfile(member)):
                 with replacing(into.joinpath(*parts)) as file:

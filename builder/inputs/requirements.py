@@ -23,6 +23,7 @@ _PROVIDERS = {
     "setuptools_scm": "setuptools-scm", "skbuild": "scikit-build", "wheel": "wheel",
     "yaml": "pyyaml", "pkg_resources": "setuptools<81",
 }  # fmt: skip
+_USES_CMAKE = re.compile(r"scikit[-_]build|cmake", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Requirements:
 def read_requirements(tree: Path) -> Requirements:
     pyproject = _pyproject(tree)
     script = SetupScript(_bytes(tree, "setup.py"))
+    text = _bytes(tree, "setup.py").decode(errors="replace")
     options = _setup_options(tree)
     build = [
         *_strings(_at(pyproject, "build-system", "requires")),
@@ -43,6 +45,9 @@ def read_requirements(tree: Path) -> Requirements:
         *(script.argument("setup_requires") or Strings()).items,
         *(_PROVIDERS[name] for name in script.imports() if name in _PROVIDERS),
     ]
+    # scikit-build asks for cmake only when it runs, and many a setup.py takes it for granted.
+    if (tree / "CMakeLists.txt").exists() and any(map(_USES_CMAKE.search, [*build, text])):
+        build.append("cmake")
     return Requirements(_clean(build), _clean(_run(tree, pyproject, script, options)))
 
 

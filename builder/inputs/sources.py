@@ -55,7 +55,7 @@ def fetch_source(store: "Store", source: Source | None, lock: SourceLock) -> Non
         for artifact in lock.files:
             if not store.has(artifact):
                 local_digest(source)
-                if source.path.is_dir() or _add(store, source).sha256 != artifact.sha256:
+                if source.path.is_dir() or not store.add_as(source.path, artifact):
                     raise changed_since_lock(source)
     elif isinstance(source, UrlSource):
         # The typed address may hold credentials, which the lock leaves out.

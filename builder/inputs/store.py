@@ -103,6 +103,13 @@ class Store:
                 self._publish(unfinished, artifact)
         return artifact
 
+    def add_as(self, file: Path, artifact: Artifact) -> bool:
+        """Copies in a locked file, whatever its name is now. False if its bytes are others."""
+        added = self.add(file, kind="local", name=artifact.name)
+        if added.sha256 == artifact.sha256 and added.file != artifact.file:
+            self.path(added).replace(self.path(artifact))
+        return added.sha256 == artifact.sha256
+
     def add_download(self, address: "Address", *, kind: Kind, name: str, version: str) -> Artifact:
         """Takes in a file whose index gives no SHA-256."""
         from builder.inputs.download import download

@@ -8,6 +8,8 @@ from builder.model.value import Value
 
 Status = Literal["built", "cached", "failed", "skipped"]
 
+NO_GPU = "not run on a GPU"
+
 RECIPE_FILE = "torchbuild.json"
 """In the wheel's `.dist-info` folder."""
 

@@ -12,7 +12,7 @@ from builder.model.entry import Entry
 from builder.model.events import Finished, Note, Stage
 from builder.model.files import write_text
 from builder.model.home import version
-from builder.model.manifest import Diagnosis, Manifest, Outcome
+from builder.model.manifest import NO_GPU, Diagnosis, Manifest, Outcome
 from builder.pipeline import outputs
 from builder.pipeline.clock import Clock
 from builder.pipeline.log import Log
@@ -78,13 +78,14 @@ class Attempt:
             manifest = outputs.finished(folder, job.key)
             if manifest is None:
                 continue
-            untried = any(
-                each.name == "gpu" and each.status != "passed" for each in manifest.checks
-            )
+            untried = any(each.detail == NO_GPU for each in manifest.checks)
             if untried and self.run.options.gpu == "on":
                 continue
             if folder != self.folder:
                 outputs.copy_build(folder, manifest, self.folder)
+            elif job.entry.builds_torch and not outputs.kept_folder(job.key).exists():
+                # That is where `shell` finds the torch of an extension.
+                outputs.copy_build(folder, manifest, outputs.kept_folder(job.key))
             return self._done(manifest, cached=True)
         return None
 

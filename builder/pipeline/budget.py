@@ -6,7 +6,7 @@ from pathlib import Path
 from builder.engine.probe import EngineReport
 from builder.errors import FREE_ROOM, DiskError, InputError
 from builder.model.entry import Entry
-from builder.model.events import Note, Notify
+from builder.model.events import Note, Notify, ignore
 from builder.model.files import write_text
 from builder.model.home import cache_dir
 from builder.model.sizes import show_size
@@ -32,7 +32,7 @@ def fitting_jobs(options: Options, engine: EngineReport) -> int:
     return min(engine.cpus, max(1, round(memory_limit(options, engine) / _MEMORY_PER_JOB)))
 
 
-def job_count(entry: Entry, options: Options, engine: EngineReport) -> int:
+def job_count(entry: Entry, options: Options, engine: EngineReport, notify: Notify = ignore) -> int:
     memory = memory_limit(options, engine)
     typed = entry.env.get("MAX_JOBS")
     if typed is not None and not (typed.isascii() and typed.isdigit() and int(typed)):
@@ -41,7 +41,11 @@ def job_count(entry: Entry, options: Options, engine: EngineReport) -> int:
     jobs = options.jobs or (int(typed) if typed else fitting_jobs(options, engine))
     memo = _memo(entry, memory)
     remembered = memo.read_text() if memo.exists() else ""
-    return min(jobs, int(remembered)) if remembered.isdigit() else jobs
+    if not remembered.isdigit() or int(remembered) >= jobs:
+        return jobs
+    why = "more ran out of memory before. `torchbuild clean jobs` forgets that"
+    notify(Note(text=f"Using {remembered} of {jobs} jobs, since {why}."))
+    return int(remembered)
 
 
 def remember_jobs(entry: Entry, memory: int, jobs: int) -> None:

@@ -63,7 +63,7 @@ def _remove_idle_trees(engine: Engine, held: list[Holding]) -> int:
         own = [each for each in held if each.name.startswith(workspace.name)]
         try:
             with workspace.held(busy):
-                if not any(each.running for each in own):
+                if not any(each.running and each.name == workspace.name for each in own):
                     workspace.discard()
                     removed += sum(each.size for each in own)
         except _Busy:
@@ -92,7 +92,9 @@ def clean(kinds: Collection[str], notify: Notify) -> list[Tally]:
         held = holdings(engine)
     except EngineError as error:
         notify(Note(text=f"{error.message} What it holds is left out.", warning=True))
-    busy = _any_run() or any(each.running for each in held)
+    # A compile outlives a killed client. Its helper containers do not count.
+    compiles = {workspace.name for workspace in workspaces(engine)} if engine else set()
+    busy = _any_run() or any(each.running and each.name in compiles for each in held)
     tallies = []
     for kind in KINDS:
         own = [each for each in held if engine and _kind(engine, each) == kind]

@@ -104,7 +104,7 @@ def _follow(run: Run, container: Container, log: Log, offset: int, notify: Notif
 def compile_entry(run: Run, entry: Entry, workspace: Workspace, log: Log, notify: Notify) -> int:
     """Returns the number of jobs. The finished container stays, for its wheel to be exported."""
     report = probe(workspace.engine)
-    jobs = budget.job_count(entry, run.options, report)
+    jobs = budget.job_count(entry, run.options, report, notify)
     deadline = deadline_of(entry, run)
     container = workspace.container()
     if container and not container.state().started:

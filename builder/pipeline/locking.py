@@ -1,6 +1,8 @@
 """Brings an entry's lock up to date. Each part is chosen again only when its own inputs change."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from packaging.requirements import Requirement
@@ -14,7 +16,13 @@ from builder.model.entry import Entry, GitSource, PathSource, Source
 from builder.model.lock import EntryLock, PackagesLock, SourceLock, ToolchainLock
 from builder.model.value import digest
 from builder.pipeline.planning import typed_digest
-from builder.toolchain.job import Job, all_patches, portable_source
+from builder.toolchain.job import (
+    Job,
+    all_patches,
+    is_local_address,
+    portable_source,
+    skipped_submodules,
+)
 
 if TYPE_CHECKING:
     from builder.engine.connection import Engine
@@ -26,8 +34,15 @@ def with_source(entry: Entry) -> Entry:
     return entry if entry.source else entry.model_copy(update={"source": default_source(entry)})
 
 
-def _identity(source: Source | None) -> object:
-    return local_digest(source) if isinstance(source, PathSource) else portable_source(source)
+def _identity(source: Source | None, entry: Entry) -> object:
+    """A repository near the matrix file stays the same one when the project moves."""
+    if isinstance(source, PathSource):
+        return local_digest(source)
+    if isinstance(source, GitSource) and is_local_address(source.url):
+        path, home = Path(source.url), Path(entry.origin.file).resolve().parent
+        near = path.is_absolute() and path.resolve().is_relative_to(home.parent)
+        return os.path.relpath(path.resolve(), home) if near else source.url, source.ref
+    return portable_source(source)
 
 
 def _project(requirement: str) -> str:
@@ -36,7 +51,7 @@ def _project(requirement: str) -> str:
 
 def toolchain_inputs(entry: Entry, recipe: Recipe) -> str:
     return digest(
-        [entry.base, entry.cuda, entry.cudnn, entry.gcc, _identity(entry.cuda_installer)],
+        [entry.base, entry.cuda, entry.cudnn, entry.gcc, _identity(entry.cuda_installer, entry)],
         sorted({*entry.apt, *recipe.apt}),
         sorted(recipe.conda),
     )
@@ -112,18 +127,11 @@ class Locker:
         self, entry: Entry, recipe: Recipe, store: Store, donors: list[EntryLock]
     ) -> tuple[str, SourceLock, tuple[SourceLock, ...]]:
         sources = [entry.source, *(overlay.source for overlay in entry.overlays)]
-        skipped = [*recipe.skip_submodules, *(overlay.into for overlay in entry.overlays)]
-        is_git = isinstance(entry.source, GitSource)
-        inputs = digest(entry.package, list(map(_identity, sources)), skipped if is_git else [])
-        # Local repositories all look alike in a lock, so only the entry's own lock can vouch.
-        local_git = any(
-            isinstance(source, GitSource) and portable_source(source) != source
-            for source in sources
-        )
+        skipped = skipped_submodules(entry, recipe)
+        identities = [_identity(source, entry) for source in sources]
+        inputs = digest(entry.package, identities, skipped * isinstance(entry.source, GitSource))
         for donor in donors:
-            if donor.source_inputs == inputs and (
-                not local_git or donor is self.known.get(entry.id)
-            ):
+            if donor.source_inputs == inputs:
                 return inputs, donor.source, donor.overlays
         if self.mode == "locked" or not all(isinstance(each, PathSource) for each in sources):
             self._must_choose(entry, "source")

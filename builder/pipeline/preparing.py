@@ -28,9 +28,9 @@ def add_local_files(job: Job, store: Store) -> None:
     """The user's own files enter the store again if it has lost them."""
     if installer := job.lock.toolchain.installer:
         fetch_source(store, job.entry.cuda_installer, SourceLock(files=(installer,)))
-    local = [wheel for wheel in job.lock.packages.wheels if wheel.kind == "local"]
-    if job.entry.torch_wheel and not all(map(store.has, local)):
-        store.add(job.entry.torch_wheel, kind="local", name="torch")
+    for wheel in job.lock.packages.wheels:
+        if job.entry.torch_wheel and wheel.kind == "local" and not store.has(wheel):
+            store.add_as(job.entry.torch_wheel, wheel)
 
 
 def _fetch(job: Job, workspace: Workspace, store: Store, layers: list[image.Layer]) -> None:

@@ -17,7 +17,14 @@ from builder.model.manifest import WheelRecipe
 from builder.model.sizes import show_size
 from builder.pipeline.run import Options, Run
 from builder.pipeline.scheduling import build_all
-from builder.toolchain.job import LOCAL, Job, is_local_address, portable_source, scripts_digest
+from builder.toolchain.job import (
+    LOCAL,
+    Job,
+    is_local_address,
+    portable_source,
+    scripts_digest,
+    skipped_submodules,
+)
 from builder.wheels.compare import differences
 
 
@@ -70,7 +77,11 @@ def preview(recipe: WheelRecipe) -> str:
 
 
 def _supplied(
-    source: Source | None, lock: SourceLock, paths: list[Path], store: Store
+    source: Source | None,
+    lock: SourceLock,
+    paths: list[Path],
+    store: Store,
+    skipped: Sequence[str] = (),
 ) -> tuple[Source | None, SourceLock]:
     """A path or a local address in a recipe is never opened: the user's own takes its place."""
     if not _is_local(source):
@@ -83,8 +94,10 @@ def _supplied(
     path = paths.pop(0).absolute()
     if isinstance(source, GitSource):
         moved = source.model_copy(update={"url": str(path), "ref": lock.commit})
-        return source.model_copy(update={"url": str(path)}), lock_source(store, moved)
-    return PathSource(path=path), lock_source(store, PathSource(path=path))
+        return source.model_copy(update={"url": str(path)}), lock_source(store, moved, skipped)
+    found = lock_source(store, PathSource(path=path))
+    renamed = found.files and lock.files and found.files[0].sha256 == lock.files[0].sha256
+    return PathSource(path=path), lock if renamed else found
 
 
 def job_of(recipe: WheelRecipe, sources: Sequence[Path], store: Store) -> Job:
@@ -98,12 +111,12 @@ def job_of(recipe: WheelRecipe, sources: Sequence[Path], store: Store) -> Job:
             files = (path for path in paths if path.is_file())
             if path := next((p for p in files if file_sha256(p) == artifact.sha256), None):
                 paths.remove(path)
-                added = store.add(path, kind="local", name=artifact.name)
-                store.path(added).replace(store.path(artifact))
+                store.add_as(path, artifact)
             elif not store.has(artifact):
                 problem = f"The wheel was built with {artifact.file} (SHA-256 {artifact.sha256})."
                 raise InputError(problem, "Supply that file with --source.")
-    source, source_lock = _supplied(entry.source, lock.source, paths, store)
+    skipped = skipped_submodules(entry, recipe_for(entry))
+    source, source_lock = _supplied(entry.source, lock.source, paths, store, skipped)
     pairs = zip(entry.overlays, lock.overlays, strict=True)
     laid = [(each, *_supplied(each.source, locked, paths, store)) for each, locked in pairs]
     if paths:

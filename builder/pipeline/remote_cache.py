@@ -1,6 +1,7 @@
 """A compiler cache that machines share, for a compile that has no network."""
 
 import json
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -71,10 +72,20 @@ def _relayed(address: str, workspace: Workspace, volume: str, notify: Notify) ->
             yield Remote()
 
 
+def _settled_files(folder: Path) -> dict[str, Path]:
+    """Not those that another build is writing, or that are another user's."""
+    return {
+        path.relative_to(folder).as_posix(): path
+        for path in folder.rglob("*")
+        if path.suffix != ".partial" and path.is_file() and os.access(path, os.R_OK)
+    }
+
+
 @contextmanager
 def _synced(folder: Path, workspace: Workspace, volume: str, notify: Notify) -> Iterator[Remote]:
-    def warn(error: OSError) -> None:
-        text = f"The shared cache {folder} cannot be used: {error.strerror}."
+    def warn(error: OSError | EngineError) -> None:
+        why = error.strerror if isinstance(error, OSError) else error.message
+        text = f"The shared cache {folder} cannot be used: {why}."
         notify(Note(text=text, warning=True))
 
     spec = Spec(
@@ -83,8 +94,8 @@ def _synced(folder: Path, workspace: Workspace, volume: str, notify: Notify) -> 
     with containers.temporary(workspace.engine, spec) as carrier:
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            carrier.put("/", {"shared": folder})
-        except OSError as error:
+            carrier.put("/shared", _settled_files(folder))
+        except (OSError, EngineError) as error:
             warn(error)
             yield Remote()
             return
@@ -93,7 +104,7 @@ def _synced(folder: Path, workspace: Workspace, volume: str, notify: Notify) -> 
         finally:
             # Also after a failure or a time limit: the next job starts from these objects.
             try:
-                carrier.export("/shared", folder, keep_existing=True)
+                carrier.export("/shared", folder, only_changed=True)
             except OSError as error:
                 warn(error)
 

@@ -94,9 +94,11 @@ class Run(ExitStack):
         return self.engine().name("ccache", *([self.token] if self.options.no_cache else []))
 
     def _drop_compiler_cache(self) -> None:
-        from builder.engine import volumes
+        from builder.engine import containers, volumes
 
         if self.engine().answers():
+            for left in list(self.engine().running):
+                containers.Container(self.engine(), left).remove()
             volumes.remove(self.engine(), self.compiler_cache())
 
     def require_gpu_route(self) -> None:

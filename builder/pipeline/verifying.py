@@ -9,7 +9,7 @@ from builder.engine import containers
 from builder.engine.containers import Spec
 from builder.inputs.store import Store
 from builder.model.events import Note
-from builder.model.manifest import Check
+from builder.model.manifest import NO_GPU, Check
 from builder.pipeline.compiling import deadline_of, time_limit
 from builder.pipeline.log import Log
 from builder.pipeline.run import Run
@@ -24,7 +24,7 @@ def _judged(check: Check) -> Check:
     """People build for GPUs and drivers that the build machine does not have."""
     other_gpu = re.search("the driver refused|needs a driver for", check.detail)
     if (check.name, check.status) == ("gpu", "failed") and other_gpu:
-        return Check(name="gpu", status="not run", detail=f"not run on a GPU: {check.detail}")
+        return Check(name="gpu", status="not run", detail=f"{NO_GPU}: {check.detail}")
     return check
 
 

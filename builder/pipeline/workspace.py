@@ -78,10 +78,11 @@ class Workspace:
 
     def discard(self) -> None:
         self._file.unlink(missing_ok=True)
-        for name in (self.name, f"{self.name}-verify", f"{self.name}-shell", f"{self.name}-upload"):
-            if container := containers.find(self.engine, name):
+        for role in ("", "-verify", "-shell", "-upload", "-remote"):
+            if container := containers.find(self.engine, self.name + role):
                 container.remove()
-        volumes.remove(self.engine, self.name)
+        for name in (self.name, f"{self.name}-remote"):
+            volumes.remove(self.engine, name)
 
     @contextmanager
     def held(self, when_busy: Callable[[], None]) -> Iterator[None]:

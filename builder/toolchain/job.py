@@ -37,6 +37,8 @@ def portable_source(source: Source | None) -> Source | None:
         return PathSource(path=Path(LOCAL))
     if isinstance(source, GitSource | UrlSource):
         url = LOCAL if is_local_address(source.url) else without_credentials(source.url)
+        # A query can hold a token.
+        url = re.sub(r"[?#].*", "", url)
         return source.model_copy(update={"url": url})
     return source
 
@@ -70,6 +72,10 @@ def portable(entry: Entry) -> Entry:
 
 def all_patches(entry: Entry, recipe: Recipe) -> tuple[Patch, ...]:
     return (*(patch for fix in recipe.fixes for patch in fix.patches), *entry.patches)
+
+
+def skipped_submodules(entry: Entry, recipe: Recipe) -> list[str]:
+    return [*recipe.skip_submodules, *(overlay.into for overlay in entry.overlays)]
 
 
 def local_version(entry: Entry) -> str:

@@ -12,6 +12,7 @@ from builder.model.entry import Diff, Entry, PathSource
 from builder.model.home import templates_dir
 from builder.model.lock import EntryLock, ToolchainLock
 from builder.model.manifest import WheelRecipe
+from builder.model.value import digest
 from builder.toolchain import job as jobs
 from builder.toolchain.origins import Origins, origins_of
 
@@ -80,9 +81,9 @@ def _portable_lock(lock: EntryLock) -> EntryLock:
         else module
         for module in lock.source.submodules
     )
-    return lock.model_copy(
-        update={"source": lock.source.model_copy(update={"submodules": submodules})}
-    )
+    source = lock.source.model_copy(update={"submodules": submodules})
+    # That digest only tells when to lock again, and can follow from a path.
+    return lock.model_copy(update={"source": source, "source_inputs": digest()})
 
 
 def inputs(job: jobs.Job) -> dict[str, bytes]:

@@ -30,7 +30,7 @@ _LEFT_OUT = {
 
 def list_that_torch_accepts(archs: Sequence[str], parser: str) -> str:
     """torch rejects archs that its parser does not name, such as 3.0. nvcc still gets them."""
-    known = sorted(set(re.findall(r"""['"](\d+\.\da?)['"],""", parser)), key=_number)
+    known = sorted(set(re.findall(r"""['"](\d+\.\da?)['"]\s*[,\]]""", parser)), key=_number)
     if not known:
         return ";".join(archs)
 

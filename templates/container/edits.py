@@ -8,9 +8,10 @@ import sys
 from pathlib import Path
 
 import snapshot
-from places import PRISTINE, STATE, TREE
+from places import INPUTS, PRISTINE, STATE, TREE
 
 _LISTING, _EDITED = STATE / "listing.json", STATE / "edited.json"
+_UPLOADED = 946684800
 SAVED = Path("/build/saved")
 _LEFTOVER = re.compile(r"^build/|(^|/)(\.git|__pycache__)/|(~|\.swp|\.orig|\.rej|\.o)$")
 
@@ -77,7 +78,9 @@ def main(action: str, name: str = "fix") -> None:
         mark()
     elif action == "leave":
         stage(".unsaved")
-        if not collect():
+        # A rerun may have seen other variables, which a configure step remembers.
+        changed_inputs = any(path.stat().st_mtime != _UPLOADED for path in INPUTS.iterdir())
+        if not (collect() or changed_inputs or (STATE / "rebuilt-in-shell").exists()):
             _LISTING.unlink(missing_ok=True)
             SAVED.mkdir(exist_ok=True)
             (SAVED / ".untouched").touch()

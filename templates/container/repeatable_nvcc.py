@@ -14,8 +14,10 @@ from slots import exclusive, short_hash
 
 
 def main(command: list[str]) -> int:
-    links_device_code = {"-dlink", "--device-link"}.intersection(command)
-    subject = flags.value(command, "-o") if links_device_code else flags.source(command)
+    links_device_code = {"-dlink", "--device-link", "-shared"}.intersection(command)
+    sources = [word for word in command if word.endswith(".cu")]
+    subject = flags.source(command) or next(iter(sources), None)
+    subject = subject or (flags.value(command, "-o") if links_device_code else None)
     if subject is None or {"-keep", "--keep", "-E", "--dryrun", "-dryrun"}.intersection(command):
         os.execv(command[0], command)
     name = short_hash(os.path.abspath(subject))

@@ -40,6 +40,16 @@ def listens(port):
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
+
+
+def oldest(images):
+    """The one on the Debian root, which is built before any on a base."""
+    return min(images, key=lambda image: image.attrs["Created"]).tags[0]
+
+
 def write_empty_torch(folder):
     info = "torch-2.11.0.dist-info"
     members = {

@@ -16,7 +16,7 @@ from builder.inputs import apt_settings, conda
 from builder.inputs.store import Store
 from builder.model.value import digest
 from builder.wheels.inspection import inspect
-from tests.integration.driving import free_port, listens, wait_for
+from tests.integration.driving import free_port, git, listens, oldest, wait_for
 
 LAY_OUT = """
 set -e
@@ -92,7 +92,7 @@ def base(registry, environment, bundled, tmp_path_factory):
     container = DockerContainer("unset").with_command("sleep 900").with_kwargs(network_mode="none")
     client = container.get_docker_client().client
     tools = client.images.list(f"torchbuild-{digest(str(cache))[:8]}-tools")
-    container.image = min(tools, key=lambda image: image.attrs["Created"]).tags[0]
+    container.image = oldest(tools)
     container.with_volume_mapping(str(packages), "/packages", "ro")
     container.with_env("MIRROR", apt_settings.mirrors()[0].url)
     name = f"{registry}/nvidia/cuda:13.0.0-devel-debian12"
@@ -109,11 +109,6 @@ def base(registry, environment, bundled, tmp_path_factory):
     yield name
     with suppress(ImageNotFound):
         client.images.remove(name)
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
 
 
 def on_base(project, base, gcc):

@@ -12,7 +12,7 @@ from testcontainers.core.container import DockerContainer
 
 from builder.model.value import digest
 from builder.wheels.inspection import inspect
-from tests.integration.driving import Project, statuses
+from tests.integration.driving import Project, oldest, statuses
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +65,7 @@ def test_the_wheel_installs_in_a_container_with_no_toolchain(built, torchbuild):
     owner = digest(torchbuild.environment["TORCHBUILD_CACHE_DIR"])[:8]
     container = DockerContainer("unset").with_command("sleep 300").with_kwargs(network_mode="none")
     images = container.get_docker_client().client.images
-    container.image = images.list(f"torchbuild-{owner}-tools")[0].tags[0]
+    container.image = oldest(images.list(f"torchbuild-{owner}-tools"))
     container.with_volume_mapping(str(built.output("*.whl").parent), "/dist", "ro")
     with container:
         installed = container.exec(["sh", "-c", "/opt/tools/bin/python -m installer /dist/*.whl"])
@@ -111,3 +111,17 @@ def test_a_wheel_that_is_silently_cpu_only_fails(built, copy, torchbuild):
     result = torchbuild.build(copy, code=1)
     assert json.loads(result.stdout)["entries"][0]["cause"] == "built-without-cuda"
     assert not list(copy.folder.glob("dist/**/*.whl"))
+
+
+def test_nvcc_flags_from_the_environment_count_and_obey_the_arch_list(built, copy, torchbuild):
+    copy.add("env: {NVCC_APPEND_FLAGS: -lineinfo -arch=sm_80}")
+    torchbuild.build(copy)
+    assert copy.manifest()["cache"] == {"hits": 1, "misses": 1}
+    assert list(map(str, inspect(copy.output("*.whl")).cubin)) == ["9.0"]
+
+
+def test_a_device_linked_extension_builds_through_ninja(built, copy, torchbuild):
+    setup = (copy.folder / "ext/setup.py").read_text().replace("use_ninja=False, ", "")
+    copy.write("ext/setup.py", setup.replace('["-arch=sm_75"]},', '["-rdc=true"]}, dlink=True,'))
+    torchbuild.build(copy)
+    assert "device-linked" in copy.manifest()["checks"][0]["detail"]

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tarfile
 
-from tests.integration.driving import Torchbuild
+from tests.integration.driving import Torchbuild, git
 
 
 def test_a_bundle_builds_the_same_bytes_with_no_network(offline_build, bundled):
@@ -83,3 +83,22 @@ def test_editing_one_entry_relocks_only_that_one(locked_plain, torchbuild):
     assert second_again["toolchain"] == second["toolchain"]
     assert second_again["packages"] != second["packages"]
     assert "://" not in (locked_plain.folder / "matrix.lock").read_text()
+
+
+def test_a_local_repository_is_locked_by_commit_until_another_is_named(locked_plain, torchbuild):
+    def locked_commit():
+        torchbuild.run("matrix", "lock", cwd=folder)
+        (entry,) = json.loads((folder / "matrix.lock").read_text())["entries"].values()
+        return entry["source"]["commit"]
+
+    folder = locked_plain.folder
+    for arguments in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "first"]):
+        git(folder / "ext", *arguments)
+    locked_plain.add("source: {git: ./ext, ref: main}")
+    first = locked_commit()
+    git(folder / "ext", "commit", "--allow-empty", "-m", "second")
+    assert locked_commit() == first
+    git(folder, "clone", "ext", "fork")
+    matrix = (folder / "matrix.yaml").read_text()
+    locked_plain.write("matrix.yaml", matrix.replace("git: ./ext", "git: ./fork"))
+    assert locked_commit() != first

@@ -1,4 +1,4 @@
-"""The path of a PyTorch build and of `{build: NAME}`, with a stand-in source that builds at once."""
+"""The path of a PyTorch build and of `{build: NAME}`, with a quick stand-in source."""
 
 import json
 import shutil

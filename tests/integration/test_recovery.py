@@ -137,8 +137,11 @@ def test_two_runs_at_once_compile_once(server, locked_plain):
 
 
 def test_200_mb_of_log_with_invalid_utf8(server, locked_plain):
-    noise = r"import os; [os.write(1, b\"\\xff\\xfe\" + b\"x\" * 997 + b\"\\n\") for _ in range(200000)]"
-    locked_plain.add(f"before_build: \"python -c '{noise}'\"")
+    locked_plain.write(
+        "ext/noise.py",
+        "import os\nfor _ in range(200_000):\n    os.write(1, b'\\xff' + b'x' * 998 + b'\\n')\n",
+    )
+    locked_plain.add("before_build: python noise.py")
     locked_plain.write("ext/answer.cpp", "int answer() { return 42 }\n")
     server.build(locked_plain, code=1)
     assert locked_plain.output("build.log").stat().st_size > 200_000_000

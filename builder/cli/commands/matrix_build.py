@@ -78,7 +78,8 @@ def command(
             file, names, options, notify, everything=everything, shard=shard
         )
     if code == INTERRUPTED:
-        tell("Interrupted. The same command continues where this one stopped.")
+        again = "Without --no-cache, the" if no_cache else "The"
+        tell(f"Interrupted. {again} same command continues where this one stopped.")
     if json:
         print_json(summary)
     raise typer.Exit(code)

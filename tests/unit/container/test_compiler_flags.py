@@ -68,7 +68,10 @@ def test_forcing_twice_changes_nothing(words):
 
 def test_torch_gets_the_nearest_archs_that_its_parser_names():
     parser = "supported_arches = ['3.5', '5.0', '8.6', '9.0', '9.0a',\n '10.0']"
-    assert list_that_torch_accepts(["3.0", "8.9+PTX", "9.0a"], parser) == "3.5;8.6+PTX;9.0a"
+    assert (
+        list_that_torch_accepts(["3.0", "8.9+PTX", "9.0a", "10.0"], parser)
+        == "3.5;8.6+PTX;9.0a;10.0"
+    )
 
 
 @pytest.mark.parametrize(

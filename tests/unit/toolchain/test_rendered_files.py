@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from builder.compat.recipes import recipe_for
 from builder.compat.resolve import resolve
 from builder.errors import InputError
-from builder.model.entry import Entry, GitSource, PathSource
+from builder.model.entry import Entry, GitSource, PathSource, UrlSource
 from builder.toolchain import rendering
 from builder.toolchain.job import local_version, portable
 from builder.toolchain.origins import origins_of
@@ -94,6 +94,7 @@ def test_local_versions_tell_variants_apart():
     "source",
     [
         PathSource(path=Path("/home/secret/ext")),
+        UrlSource(url="https://files.example/ext.tar?token=secret", sha256="0" * 64),
         GitSource(url="/home/secret/ext", ref="v1"),
         GitSource(url="file:///home/secret/ext", ref="v1"),
         GitSource(url="https://me:secret@git.example/ext", ref="v1"),
