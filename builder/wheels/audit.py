@@ -61,7 +61,7 @@ def _check_forced(report: Report, cubin: frozenset[Arch], ptx: frozenset[Arch]) 
             "file, or links prebuilt device code, set force_arch: false."
         )
     detail = f"{wanted} in {exact} of {exact + prebuilt} modules"
-    if ptx and any(binary.device_linked for binary in binaries):
+    if ptx and any(binary.device_linked for binary in report.binaries):
         detail += "; device-linked (-rdc) code has no PTX, so it runs only on the listed archs"
     return _passed(
         detail + ("; the others have machine code that serves these GPUs" if prebuilt else "")
