@@ -2,10 +2,21 @@
 
 from collections.abc import Sequence
 
+from builder.compat.recipes import recipe_for
 from builder.model.entry import Entry
 
 _DEFAULTED = "*"
 LEGEND = f"{_DEFAULTED} omitted in the file, and filled in from the lock or with a known-good value"
+
+
+def _fixes(entry: Entry) -> list[str]:
+    return [fix.name for fix in recipe_for(entry).fixes]
+
+
+def fix_notes(entries: Sequence[Entry]) -> list[str]:
+    """One line for each build, unless its entries differ."""
+    pairs = dict.fromkeys((entry.name, ", ".join(_fixes(entry))) for entry in entries)
+    return [f"Known fixes for {name}: {fixes}" for name, fixes in pairs if fixes]
 
 
 def record(entry: Entry) -> dict[str, object]:
@@ -22,6 +33,7 @@ def record(entry: Entry) -> dict[str, object]:
         "base": entry.base,
         "torch_build": entry.torch_build,
         "defaulted": list(entry.defaulted),
+        "known_fixes": _fixes(entry),
     }
 
 

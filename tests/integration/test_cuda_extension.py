@@ -125,3 +125,24 @@ def test_a_device_linked_extension_builds_through_ninja(built, copy, torchbuild)
     copy.write("ext/setup.py", setup.replace('["-arch=sm_75"]},', '["-rdc=true"]}, dlink=True,'))
     torchbuild.build(copy)
     assert "device-linked" in copy.manifest()["checks"][0]["detail"]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "cause"),
+    [
+        ("ext/ops.cpp", "<cstdint>", "<THC/THC.h>", "torch-api-removed"),
+        ("ext/ops.cpp", "<cstdint>", "<cudnn.h>", "cudnn-not-found"),
+        ("ext/kernel.cu", "<cstdint>", "<cstdint>\ntexture<float> old;", "cuda-api-removed"),
+        (
+            "matrix.yaml",
+            "[9.0+PTX]",
+            "[6.1]\n    ignore_checks: [arch-unsupported-by-cuda]",
+            "arch-unsupported-by-cuda",
+        ),
+    ],
+)
+def test_real_failures_get_their_cause(built, copy, torchbuild, file, old, new, cause):
+    copy.write(file, (copy.folder / file).read_text().replace(old, new))
+    torchbuild.build(copy, code=1)
+    explained = torchbuild.run("explain", copy.output("build.log"), "--json")
+    assert json.loads(explained.stdout)["cause"] == copy.manifest()["failure"]["cause"] == cause

@@ -59,6 +59,8 @@ def command(
         print_table(header, rows)
         if listing.needs_legend(rows):
             print(f"\n{listing.LEGEND}")
+        if notes := listing.fix_notes(entries):
+            print("", *notes, sep="\n")
     else:
         if not shards and any(entry.torch_build for entry in entries):
             tell("Each extension's job builds its torch again; --shards N keeps them in one job.")

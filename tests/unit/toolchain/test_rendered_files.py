@@ -112,3 +112,12 @@ def test_every_example_renders_with_no_engine(cli, file, monkeypatch):
     for rendered in json.loads(out):
         assert instructions(rendered["files"]["Dockerfile"])[0].startswith("FROM ")
         assert "compile.py" in rendered["files"]["build.sh"]
+
+
+def test_the_plan_shows_known_fixes(cli):
+    file = EXAMPLES[0].parents[1] / "torch14-cuda11/matrix.yaml"
+    assert "cusparse-spmm" in cli("matrix", "list", "-f", file)[1]
+    assert (
+        "cusparse-spmm"
+        in json.loads(cli("matrix", "list", "-f", file, "--json")[1])[0]["known_fixes"]
+    )
