@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 _ARCH = {"-arch", "--gpu-architecture", "-code", "--gpu-code", "-gencode", "--generate-code"}
@@ -68,7 +69,8 @@ def gencodes(archs: Sequence[str]) -> list[str]:
 def force_archs(arguments: Sequence[str], archs: Sequence[str]) -> tuple[list[str], list[str]]:
     """The call with exactly these archs, and the package's own flags that gave way."""
     rest, taken = take(arguments, _ARCH)
-    if _KEEPS_ITS_ARCH.intersection(take(rest, _FORWARDS)[0]):
+    own = {word for before, word in pairwise(["", *rest]) if before not in _FORWARDS}
+    if own & _KEEPS_ITS_ARCH:
         return list(arguments), []
     wanted = gencodes(archs)
     targets = set(re.findall(r"(?:sm|compute)_\w+", " ".join(wanted)))

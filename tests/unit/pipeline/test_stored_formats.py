@@ -35,7 +35,7 @@ def test_a_first_format_manifest_opens_whole():
         ("<<<<<<< HEAD\n" + LOCK, "matrix.lock:1"),
         ("[]", "not a whole"),
         (LOCK.replace('"version": 1', '"version": 2', 1), "Upgrade torchbuild"),
-        (LOCK.replace('"file": "', '"file": "../', 1), "damaged at file"),
+        (LOCK.replace('"file": "', '"file": "../', 1), "damaged at .*file"),
     ],
     ids=["empty", "conflict", "list", "newer", "path"],
 )
