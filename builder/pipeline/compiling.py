@@ -38,7 +38,8 @@ def build_spec(run: Run, workspace: Workspace, command: Sequence[str], jobs: int
                 ("MAX_JOBS", "TORCHBUILD_JOBS", "CMAKE_BUILD_PARALLEL_LEVEL"), str(jobs)
             ),
             "CCACHE_DIR": "/ccache",
-            "CCACHE_TEMPDIR": "/tmp/ccache",
+            # Only on such a file system does ccache remember the hashes of headers.
+            "CCACHE_TEMPDIR": "/dev/shm/ccache",
             "CCACHE_MAXSIZE": f"{size >> 10}Ki",
             "CCACHE_SLOPPINESS": "include_file_ctime,include_file_mtime",
         },

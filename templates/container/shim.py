@@ -9,7 +9,7 @@ from typing import Any
 import flags
 import recording
 from caching import compile_cached
-from places import COMPILERS, OLD_RUNTIME, SCRATCH, settings
+from places import COMPILERS, CUDA, OLD_RUNTIME, SCRATCH, settings
 
 
 def for_nvcc(arguments: list[str], entry: Mapping[str, Any]) -> list[str]:
@@ -35,6 +35,9 @@ def for_portable_link(arguments: list[str]) -> list[str]:
 
 def main(compiler: str, arguments: list[str]) -> int:
     entry = settings()
+    if "__cmake_determine_cuda" in arguments:
+        # cmake asks where the toolkit is. torch refuses an answer that differs from CUDA_HOME.
+        print(f"#$ TOP={CUDA}", file=sys.stderr, flush=True)
     words = flags.for_any_python(arguments)
     if compiler == "nvcc":
         words = for_nvcc(words, entry)

@@ -12,7 +12,7 @@ from testcontainers.core.container import DockerContainer
 
 from builder.model.value import digest
 from builder.wheels.inspection import inspect
-from tests.integration.driving import Project, oldest, statuses
+from tests.integration.driving import FIXTURES, Project, oldest, statuses
 
 
 @pytest.fixture(scope="module")
@@ -146,3 +146,10 @@ def test_real_failures_get_their_cause(built, copy, torchbuild, file, old, new, 
     torchbuild.build(copy, code=1)
     explained = torchbuild.run("explain", copy.output("build.log"), "--json")
     assert json.loads(explained.stdout)["cause"] == copy.manifest()["failure"]["cause"] == cause
+
+
+def test_a_cmake_extension_finds_torch_and_the_one_cuda(built, copy, torchbuild):
+    (copy.folder / "ext/setup.py").unlink()
+    shutil.copytree(FIXTURES / "cmake", copy.folder / "ext", dirs_exist_ok=True)
+    torchbuild.build(copy)
+    assert list(map(str, inspect(copy.output("*.whl")).cubin)) == ["9.0"]

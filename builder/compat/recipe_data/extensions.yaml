@@ -13,6 +13,10 @@ rules:
     command: pep517
     requires: [ninja, numpy, packaging, "setuptools<82", wheel]
 
+  - why: scikit-build-core would build in a folder with a random name, which ends up in flags.
+    source: scikit-build-core's build-dir setting
+    env: {SKBUILD_BUILD_DIR: build/skbuild}
+
   - why: torch imports pkg_resources.packaging and was compiled against NumPy 1.
     source: torch/utils/cpp_extension.py; Spack's py-torch recipe
     when: {torch: "<2.3"}
