@@ -118,3 +118,15 @@ def test_edits_that_were_not_saved_are_not_lost_and_reach_no_wheel(locked_plain,
     )
     assert "+int answer() { return 1; }" in project.output("unsaved.patch").read_text()
     torchbuild.build(project, code=1)
+
+
+def test_the_shell_opens_the_last_good_layer_of_an_image_that_failed(locked_plain, torchbuild):
+    project = locked_plain
+    project.write("cuda_13.0.run", "echo 'this installer is broken'; exit 9\n")
+    project.add("cuda: 13.0", "arch: [9.0]", "cuda_installer: {path: cuda_13.0.run}")
+    result = torchbuild.build(project, code=1)
+    assert json.loads(result.stdout)["entries"][0]["cause"] == "image-failed"
+    assert "this installer is broken" in project.log
+    shell = torchbuild.run("shell", "-c", "command -v perl; ls /opt", cwd=project.folder)
+    assert "/usr/bin/perl" in shell.stdout
+    assert "python" not in shell.stdout

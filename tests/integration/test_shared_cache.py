@@ -8,8 +8,9 @@ import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from docker.context import ContextAPI
 
-from tests.integration.driving import Project, free_port, listens, wait_for
+from tests.integration.driving import Project, Torchbuild, free_port, listens, wait_for
 
 SECRET = "s3cr3t-word"
 
@@ -104,3 +105,14 @@ def test_an_unreachable_cache_is_a_warning(locked_plain, server):
     result = server.build(locked_plain, "--remote-cache", address)
     assert "warning: The shared cache redis://127.0.0.1" in result.stderr
     assert SECRET not in result.stderr
+
+
+def test_a_context_selects_the_engine(locked_plain, server, private_engine, tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
+    (tmp_path / "config.json").write_text("{}")
+    ContextAPI.create_context("far", host=private_engine.host)
+    variables = {name: text for name, text in server.environment.items() if name != "DOCKER_HOST"}
+    far = Torchbuild(variables | {"DOCKER_CONFIG": str(tmp_path), "DOCKER_CONTEXT": "far"})
+    mounts = far.run("shell", "plain", "-c", "cat /proc/self/mountinfo", cwd=locked_plain.folder)
+    assert str(private_engine.disk) in mounts.stdout
+    assert not any(text in mounts.stdout for text in (str(tmp_path), "docker.sock"))
