@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from builder.cli.output import printable, tell
-from builder.cli.reporting import Lines, show_time
+from builder.cli.reporting import Lines
 from builder.model.events import Event, Finished
+from builder.model.sizes import show_time
 
 _TAIL = 60_000
 

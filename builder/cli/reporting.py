@@ -9,16 +9,9 @@ from contextlib import contextmanager
 
 from builder.cli.output import printable, tell
 from builder.model.events import Event, Finished, Note, Notify, Progress, Stage
-from builder.model.sizes import show_size
+from builder.model.sizes import show_size, show_time
 
 _QUIET_SECONDS = 30
-
-
-def show_time(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    if minutes >= 60:
-        return f"{minutes // 60}h{minutes % 60:02}m"
-    return f"{minutes}m{rest:02}s" if minutes else f"{rest}s"
 
 
 def show_amount(progress: Progress) -> str:

@@ -11,11 +11,12 @@ from functools import partial
 from pathlib import Path
 
 from builder.errors import InputError, NetworkError
-from builder.inputs.git_client import GitFailure, is_local, without_credentials
+from builder.inputs.git_client import GitFailure
 from builder.inputs.git_mirror import COMMIT, open_mirror
 from builder.inputs.parallel import in_parallel
 from builder.inputs.places import inner_parts
 from builder.inputs.store import Store
+from builder.model.addresses import is_local, without_credentials
 from builder.model.entry import GitSource
 from builder.model.events import Note, Progress
 from builder.model.lock import SourceLock, Submodule

@@ -9,6 +9,7 @@ from pathlib import Path
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from builder.errors import InputError, UnavailableError
+from builder.model.addresses import without_credentials
 
 ATTEMPTS = 4
 FIRST_WAIT = 1.0
@@ -35,16 +36,6 @@ class GitFailure(Exception):
     @property
     def passing(self) -> bool:
         return bool(_PASSING.search(str(self)))
-
-
-def without_credentials(text: str) -> str:
-    """An ssh user name stays: it is part of the address and no secret."""
-    text = re.sub(r"(?i)\b((?:http|ftp)s?://)[^/\s]*@", r"\1", text)
-    return re.sub(r"(://[^/\s:@]*):[^/\s]*@", r"\1@", text)
-
-
-def is_local(url: str) -> bool:
-    return url.lower().startswith("file:") or not re.match(r"[^/\\]{2,}:", url)
 
 
 def check_url(url: str) -> None:

@@ -1,4 +1,4 @@
-"""Sizes as people type and read them."""
+"""Sizes and times as people type and read them."""
 
 import re
 
@@ -16,3 +16,10 @@ def parse_size(text: str, what: str) -> int:
 
 def show_size(size: int) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+
+
+def show_time(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60}h {minutes % 60:02}m"
+    return f"{minutes}m {rest:02}s" if minutes else f"{rest}s"

@@ -12,6 +12,7 @@ from builder.compat.recipes import Recipe, default_source, recipe_for
 from builder.errors import InputError
 from builder.inputs.sources import local_digest, lock_source
 from builder.inputs.store import Store
+from builder.model.addresses import is_local
 from builder.model.entry import Entry, GitSource, PathSource, Source
 from builder.model.lock import EntryLock, PackagesLock, SourceLock, ToolchainLock
 from builder.model.value import digest
@@ -19,7 +20,6 @@ from builder.pipeline.planning import typed_digest
 from builder.toolchain.job import (
     Job,
     all_patches,
-    is_local_address,
     portable_source,
     skipped_submodules,
 )
@@ -38,7 +38,7 @@ def _identity(source: Source | None, entry: Entry) -> object:
     """A repository near the matrix file stays the same one when the project moves."""
     if isinstance(source, PathSource):
         return local_digest(source)
-    if isinstance(source, GitSource) and is_local_address(source.url):
+    if isinstance(source, GitSource) and is_local(source.url):
         path, home = Path(source.url), Path(entry.origin.file).resolve().parent
         near = path.is_absolute() and path.resolve().is_relative_to(home.parent)
         return os.path.relpath(path.resolve(), home) if near else source.url, source.ref

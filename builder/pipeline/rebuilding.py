@@ -9,6 +9,7 @@ from builder.errors import InputError
 from builder.inputs.sources import lock_source
 from builder.inputs.store import Store
 from builder.matrix.vetting import vet
+from builder.model.addresses import is_local
 from builder.model.entry import DebianSource, GitSource, PathSource, Source
 from builder.model.events import Notify
 from builder.model.files import file_sha256
@@ -20,7 +21,6 @@ from builder.pipeline.scheduling import build_all
 from builder.toolchain.job import (
     LOCAL,
     Job,
-    is_local_address,
     portable_source,
     scripts_digest,
     skipped_submodules,
@@ -38,7 +38,7 @@ class Comparison:
 
 def _is_local(source: Source | None) -> bool:
     if isinstance(source, GitSource):
-        return is_local_address(source.url)
+        return is_local(source.url)
     return isinstance(source, PathSource)
 
 

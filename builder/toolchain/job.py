@@ -8,7 +8,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from builder.compat.recipes import Recipe
-from builder.model.addresses import without_credentials
+from builder.model.addresses import is_local, without_credentials
 from builder.model.entry import NONE, Entry, GitSource, Patch, PathSource, Source, UrlSource
 from builder.model.files import EPOCH
 from builder.model.home import templates_dir
@@ -28,15 +28,11 @@ def scripts_digest() -> str:
     return digest([(path.name, path.read_text(encoding="utf-8")) for path in files])
 
 
-def is_local_address(url: str) -> bool:
-    return not re.match(r"(?!file:)\w[\w+.-]+://|[\w.-]+@[\w.-]+:", url)
-
-
 def portable_source(source: Source | None) -> Source | None:
     if isinstance(source, PathSource):
         return PathSource(path=Path(LOCAL))
     if isinstance(source, GitSource | UrlSource):
-        url = LOCAL if is_local_address(source.url) else without_credentials(source.url)
+        url = LOCAL if is_local(source.url) else without_credentials(source.url)
         # A query can hold a token.
         url = re.sub(r"[?#].*", "", url)
         return source.model_copy(update={"url": url})

@@ -12,6 +12,7 @@ from builder.diagnose.logs import read_blocks
 from builder.errors import InputError
 from builder.model.home import templates_dir
 from builder.model.manifest import CacheCounts, Manifest
+from builder.model.sizes import show_time
 from builder.wheels.index_outputs import Output
 from builder.wheels.index_variants import Install, Listing, install_for
 
@@ -66,7 +67,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"duration": _duration, "hit_rate": _hit_rate}
+    environment.filters |= {"duration": show_time, "hit_rate": _hit_rate}
     return environment
 
 
@@ -119,13 +120,6 @@ def _row(manifest: Manifest) -> tuple[str, ...]:
 
 def _natural(text: str) -> list[str]:
     return [part.zfill(4) for part in text.split(".")]
-
-
-def _duration(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    if minutes >= 60:
-        return f"{minutes // 60}h {minutes % 60:02}m"
-    return f"{minutes}m {rest:02}s" if minutes else f"{rest}s"
 
 
 def _hit_rate(counts: CacheCounts) -> str:

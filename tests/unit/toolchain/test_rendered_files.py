@@ -121,3 +121,8 @@ def test_the_plan_shows_known_fixes(cli):
         "cusparse-spmm"
         in json.loads(cli("matrix", "list", "-f", file, "--json")[1])[0]["known_fixes"]
     )
+
+
+@pytest.mark.parametrize("url", ["ssh://git@git.example/ext", "git.example:team/ext"])
+def test_a_remote_repository_stays_reachable_from_the_recipe(url):
+    assert portable(entry(source=GitSource(url=url, ref="v1"))).source.url == url
