@@ -15,8 +15,8 @@ from builder.inputs.git_client import (
     check_url,
     run_git,
     run_remote_git,
-    without_credentials,
 )
+from builder.model.addresses import without_credentials
 from builder.model.value import digest
 
 COMMIT = re.compile(r"[0-9a-f]{40}")
