@@ -163,7 +163,8 @@ def test_submodules_are_needed_unless_the_system_replaces_them(tmp_path):
     ],
 )
 def test_an_extension_builds_for_cuda_with_no_gpu(fields, wanted):
-    assert recipe("2.7.1+cu118", package="torch-scatter", **fields).env == wanted
+    env = recipe("2.7.1+cu118", package="torch-scatter", **fields).env
+    assert env == wanted | {"SKBUILD_BUILD_DIR": "build/skbuild"}
 
 
 def test_an_extension_gets_the_setuptools_that_its_torch_imports():
