@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,12 @@ def compile_cached(
     folder: str,
     environment: Mapping[str, str],
     aside: bool = False,
+    known_hit: bool = False,
 ) -> subprocess.CompletedProcess[bytes]:
-    """With `aside`, only the cache is filled, and the compiler's words are returned unprinted."""
+    """With `aside`, only the cache is filled, and the compiler's words are returned unprinted.
+
+    A `known_hit` does not queue behind another build's compilers.
+    """
     identity = (settings["toolchain"], compiler, folder, arguments)
     scratch = SCRATCH / f"{os.getpid()}-{short_hash(identity)}"
     SCRATCH.mkdir(exist_ok=True)
@@ -35,7 +40,7 @@ def compile_cached(
         else:
             variables["CCACHE_EXTRAFILES"] = flags.source(arguments) or ""
     try:
-        with only_compiler_of(identity), job_slot():
+        with only_compiler_of(identity), nullcontext() if known_hit else job_slot():
             return subprocess.run(
                 [TOOLS / "ccache", COMPILERS / "bin" / compiler, *words],
                 cwd=folder,

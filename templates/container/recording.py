@@ -39,6 +39,15 @@ def _can_wait(output: Path) -> bool:
     )
 
 
+def _name(compiler: str, arguments: Sequence[str]) -> str:
+    return short_hash(compiler, os.getcwd(), arguments)
+
+
+def was_compiled_ahead(compiler: str, arguments: Sequence[str]) -> bool:
+    name = _name(compiler, arguments)
+    return (CALLS / f"{name}.tried").exists() and not (CALLS / f"{name}.failed").exists()
+
+
 def stand_in(compiler: str, arguments: Sequence[str]) -> int | None:
     """The call's exit code, or None when it has to run."""
     output = flags.value(arguments, "-o")
@@ -47,7 +56,7 @@ def stand_in(compiler: str, arguments: Sequence[str]) -> int | None:
     if flags.source(arguments):
         if not _can_wait(Path(output)):
             return None
-        name = short_hash(compiler, os.getcwd(), arguments)
+        name = _name(compiler, arguments)
         if (failure := CALLS / f"{name}.failed").exists():
             words = failure.read_bytes()
             # The file may be one that exists only while the build runs.

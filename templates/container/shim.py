@@ -45,7 +45,12 @@ def main(compiler: str, arguments: list[str]) -> int:
         return code
     if flags.source(words):
         return compile_cached(
-            compiler, words, entry, folder=os.getcwd(), environment=os.environ
+            compiler,
+            words,
+            entry,
+            folder=os.getcwd(),
+            environment=os.environ,
+            known_hit=recording.was_compiled_ahead(compiler, words),
         ).returncode
     real = str(COMPILERS / "bin" / compiler)
     if compiler == "nvcc":
