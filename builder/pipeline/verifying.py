@@ -59,13 +59,14 @@ def _in_clean_container(
         return [
             Check(name="install", status="failed", detail="The wheel was not tried to the end.")
         ]
-    if all(check.status != "failed" for check in checks):
-        if job.entry.builds_torch or job.entry.test:
-            ran = ["a small network trains"] * job.entry.builds_torch + [job.entry.test or ""]
-            detail = "; ".join(filter(None, ran))
-            checks.append(Check(name="test", status="failed" if code else "passed", detail=detail))
-        else:
-            checks.append(Check(name="test", status="not run", detail="the entry has no `test`"))
+    if failed := [check for check in checks if check.status == "failed"]:
+        log.say(f"error: [import-failed] The {failed[0].name} check failed: {failed[0].detail}")
+    elif job.entry.builds_torch or job.entry.test:
+        ran = ["a small network trains"] * job.entry.builds_torch + [job.entry.test or ""]
+        detail = "; ".join(filter(None, ran))
+        checks.append(Check(name="test", status="failed" if code else "passed", detail=detail))
+    else:
+        checks.append(Check(name="test", status="not run", detail="the entry has no `test`"))
     return checks
 
 

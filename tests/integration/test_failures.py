@@ -58,6 +58,13 @@ def test_failures_get_their_cause(locked_plain, torchbuild, line, code, cause):
     assert not list(locked_plain.folder.glob("dist/**/*.whl"))
 
 
+def test_a_wheel_that_does_not_import_fails_with_the_reason(locked_plain, torchbuild):
+    locked_plain.write("ext/plain/__init__.py", "raise RuntimeError('not today')\n")
+    result = torchbuild.build(locked_plain, code=1)
+    assert locked_plain.manifest()["failure"]["cause"] == "import-failed"
+    assert "not today" in result.stderr
+
+
 def test_no_engine_is_exit_3_with_what_to_do(plain, torchbuild):
     result = torchbuild.build(plain, code=3, prefix=["env", "DOCKER_HOST=unix:///nonexistent.sock"])
     assert "No Docker engine answers at unix:///nonexistent.sock" in result.stderr
