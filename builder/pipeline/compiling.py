@@ -21,6 +21,7 @@ from builder.pipeline.run import Run
 from builder.pipeline.workspace import Workspace
 
 _ENGINE_PATIENCE = 90
+_NO_SPACE = 28
 _MOST_RESTARTS = 5
 _STOPPED_FROM_OUTSIDE = (137, 143, 255)
 
@@ -141,7 +142,7 @@ def compile_entry(run: Run, entry: Entry, workspace: Workspace, log: Log, notify
                 was_over = False
                 continue
             cause = log.diagnose().cause
-            if cause == "disk-full":
+            if cause == "disk-full" or state.exit_code == _NO_SPACE:
                 raise DiskError("The engine's disk filled up during the compile.", FREE_ROOM)
             if cause == "out-of-memory" or (state.out_of_memory and cause == "unknown"):
                 if jobs == 1:

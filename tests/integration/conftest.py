@@ -20,6 +20,15 @@ from tests.integration.driving import PrivateEngine, Project, Torchbuild, need_r
 testcontainers_config.ryuk_disabled = True
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Each process builds its own toolchains, so tests that need the same one stay together."""
+    for item in items:
+        if "environment" in item.fixturenames:
+            light = {"plain", "bundled"}.intersection(item.fixturenames)
+            item.add_marker(pytest.mark.xdist_group("plain" if light else "cuda"))
+
+
 def _environment(host, cache):
     ignored = ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "TORCHBUILD_REMOTE_CACHE")
     return {name: text for name, text in os.environ.items() if name not in ignored} | {

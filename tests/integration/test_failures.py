@@ -48,7 +48,7 @@ def test_one_failure_stops_no_other_entry_and_keeps_the_last_good_wheel(locked_p
         ("patches: [{file: answer.cpp, find: absent, replace: x}]", 2, "patch-failed"),
         ("before_build: python -c 'import pkg_absent'", 1, "python-dependency"),
         ("before_build: git clone https://git.invalid/dependency", 1, "network"),
-        ("before_build: ./answer.cpp", 1, "not-executable"),
+        ("before_build: echo true >x.sh; ./x.sh", 1, "not-executable"),
     ],
 )
 def test_failures_get_their_cause(locked_plain, torchbuild, line, code, cause):
