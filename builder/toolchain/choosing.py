@@ -148,4 +148,7 @@ def choose_python(store: Store, entry: Entry, glibc: str) -> tuple[Artifact, ...
     if Version(entry.python or "") >= Version("3.7"):
         series = "".join(map(str, Version(entry.python or "").release[:2]))
         specs.append(f"python_abi * *_cp{series}{'m' if series == '37' else ''}")
+    if Version(entry.python or "") < Version("3.9"):
+        # Its Python.h includes crypt.h, which conda's C library for glibc 2.28 lacks.
+        specs.append("libxcrypt")
     return conda.solve(store, specs, glibc)

@@ -159,6 +159,8 @@ def place_python() -> None:
     for folder in prefix.glob("include/python*"):
         if re.fullmatch(r"python\d\.\d+[a-z]*", folder.name):
             link(prefix / "include/python", folder)
+            if "<crypt.h>" in (folder / "Python.h").read_text():
+                link_all(folder, prefix.glob("include/crypt.h"))
     for folder in prefix.glob("lib/python*/site-packages"):
         (folder / "torchbuild.pth").write_text(f"import site; site.addsitedir('{SITE}')\n")
     shutil.rmtree(prefix / "compiler_compat", ignore_errors=True)
