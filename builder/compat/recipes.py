@@ -136,12 +136,12 @@ def _spell(switches: Mapping[str, bool], negative: bool) -> dict[str, str]:
 
 def _requirements(rules: Iterable[Rule], typed: Iterable[str]) -> tuple[str, ...]:
     """One requirement for each project: a later rule's wins, and the user's wins over all."""
-    chosen = {_project(text): text for rule in rules for text in rule.requires}
-    overridden = {_project(text) for text in typed}
+    chosen = {project_of(text): text for rule in rules for text in rule.requires}
+    overridden = {project_of(text) for text in typed}
     return tuple(text for project, text in sorted(chosen.items()) if project not in overridden)
 
 
-def _project(requirement: str) -> str:
+def project_of(requirement: str) -> str:
     return canonicalize_name(Requirement(requirement).name)
 
 

@@ -7,10 +7,11 @@ from urllib.parse import unquote
 
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
-from builder.matrix import forms, limits, values, versions
+from builder.matrix import forms, limits, versions
 from builder.matrix.refusal import RefusalError, nearest, shown
 from builder.matrix.text import read_text
 from builder.model import entry
+from builder.model.addresses import is_path
 
 
 class Folder:
@@ -41,7 +42,7 @@ class Folder:
     def source(self, form: forms.SourceForm) -> entry.Source:
         match form:
             case forms.GitForm():
-                url = form.git if values.is_remote(form.git) else str(self.find(form.git))
+                url = str(self.find(form.git)) if is_path(form.git) else form.git
                 return entry.GitSource(url=url, ref=form.ref)
             case forms.UrlForm():
                 return entry.UrlSource(url=form.url, sha256=form.sha256)

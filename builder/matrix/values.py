@@ -11,6 +11,7 @@ from packaging.utils import canonicalize_name
 from builder.matrix import limits
 from builder.matrix.document import Unquoted
 from builder.matrix.refusal import RefusalError, shown
+from builder.model.addresses import is_path
 
 SWITCH_PREFIXES = ("USE_", "BUILD_", "NO_", "WITH_", "FORCE_", "DEBUG")
 
@@ -183,15 +184,10 @@ def web_url(text: str) -> str:
     return _address(one_line(text), ("https", "http"), fix)
 
 
-def is_remote(address: str) -> bool:
-    """Git's own rule: a colon before any slash, unless it follows a drive letter."""
-    return re.match(r"[^/\\]{2,}?:", address) is not None
-
-
 def git_url(text: str) -> str:
     """A URL, `user@host:path`, or the path of a local repository."""
     word = one_line(text)
-    if not is_remote(word) or re.fullmatch(r"(\w[\w.-]*@)?\w[\w.-]*:(?!//)[\w~/][\w./~+-]*", word):
+    if is_path(word) or re.fullmatch(r"(\w[\w.-]*@)?\w[\w.-]*:(?!//)[\w~/][\w./~+-]*", word):
         return word
     fix = "Give an https://, ssh://, git:// or file:// URL, user@host:path, or a folder."
     return _address(word, ("https", "http", "ssh", "git", "file"), fix)

@@ -9,6 +9,10 @@ def without_credentials(text: str) -> str:
     return re.sub(r"(://[^/\s:@]*):[^/\s]*@", r"\1@", text)
 
 
-def is_local(url: str) -> bool:
-    """Git's own rule: remote means a colon before any slash, unless it follows a drive letter."""
-    return url.lower().startswith("file:") or not re.match(r"[^/\\]{2,}:", url)
+def is_path(address: str) -> bool:
+    """Git's own rule: no colon comes before the first slash, unless it follows a drive letter."""
+    return not re.match(r"[^/\\]{2,}:", address)
+
+
+def is_local(address: str) -> bool:
+    return is_path(address) or address.lower().startswith("file:")

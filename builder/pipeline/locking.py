@@ -5,10 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
-
-from builder.compat.recipes import Recipe, default_source, recipe_for
+from builder.compat.recipes import Recipe, default_source, project_of, recipe_for
 from builder.errors import InputError
 from builder.inputs.sources import local_digest, lock_source
 from builder.inputs.store import Store
@@ -45,10 +42,6 @@ def _identity(source: Source | None, entry: Entry) -> object:
     return portable_source(source)
 
 
-def _project(requirement: str) -> str:
-    return canonicalize_name(Requirement(requirement).name)
-
-
 def toolchain_inputs(entry: Entry, recipe: Recipe) -> str:
     return digest(
         [entry.base, entry.cuda, entry.cudnn, entry.gcc, _identity(entry.cuda_installer, entry)],
@@ -59,9 +52,9 @@ def toolchain_inputs(entry: Entry, recipe: Recipe) -> str:
 
 def wanted_packages(entry: Entry, recipe: Recipe, declared: Iterable[str]) -> list[str]:
     """The user's `requires` overrules what the source states about the same project."""
-    typed = set(map(_project, entry.requires))
+    typed = set(map(project_of, entry.requires))
     wanted = {"pip", *recipe.requires, *entry.requires}
-    wanted |= {requirement for requirement in declared if _project(requirement) not in typed}
+    wanted |= {requirement for requirement in declared if project_of(requirement) not in typed}
     if "pytest" in (entry.test or ""):
         wanted.add("pytest")
     if not (entry.builds_torch or entry.torch_build or entry.torch_wheel):

@@ -8,22 +8,10 @@ from hypothesis import strategies as st
 from builder.errors import InputError
 from builder.inputs.patches import apply_patches, diff_trees
 from builder.model.entry import Diff, Edit
+from tests.unit.inputs.tree_samples import contents, fill
 
 HUNK = "@@ -1,3 +1,3 @@\n one\n-two\n+2\n three\n"
 CHANGE = "--- a/src/x.c\n+++ b/src/x.c\n" + HUNK
-
-
-def fill(root, files):
-    root.mkdir(exist_ok=True)
-    for name, content in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(content)
-    return root
-
-
-def contents(root):
-    files = (path for path in root.rglob("*") if path.is_file())
-    return {path.relative_to(root).as_posix(): path.read_bytes() for path in files}
 
 
 def apply(tree, *patches):

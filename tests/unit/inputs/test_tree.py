@@ -12,18 +12,7 @@ from builder.inputs.tree import prepare_tree
 from builder.model.entry import DebianSource, Edit, Entry, Overlay, PathSource, UrlSource
 from builder.model.events import ignore
 from builder.model.lock import SourceLock
-
-
-def fill(root, files):
-    for name, content in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(content)
-    return root
-
-
-def contents(root):
-    files = (path for path in root.rglob("*") if path.is_file())
-    return {path.relative_to(root).as_posix(): path.read_bytes() for path in files}
+from tests.unit.inputs.tree_samples import contents, fill
 
 
 @pytest.fixture
