@@ -11,6 +11,7 @@ from benchmarks import baseline
 from benchmarks.measuring import Measure, measure
 from builder.inputs.archives import top_folder, unpack
 from builder.inputs.pypi import find_sdist
+from builder.model.files import file_sha256
 from builder.pipeline.matrix_build import Locks
 from builder.pipeline.planning import load_plan
 from builder.pipeline.run import Run
@@ -32,9 +33,13 @@ builds:
 """
 
 
-def _modules(folder: Path) -> set[str]:
+def _wheel(folder: Path) -> Path:
     (wheel,) = folder.glob("*.whl")
-    with zipfile.ZipFile(wheel) as archive:
+    return wheel
+
+
+def _modules(folder: Path) -> set[str]:
+    with zipfile.ZipFile(_wheel(folder)) as archive:
         return {name for name in archive.namelist() if name.endswith(".so")}
 
 
@@ -44,7 +49,8 @@ class Bench:
     def __init__(self, run: Run, folder: Path) -> None:
         self.run, self.folder = run, folder
         self._ours: dict[int, Measure] = {}
-        self._theirs: dict[bool, list[float]] = {}
+        self._theirs: dict[bool, list[float]] = {False: [], True: []}
+        self._hashes: dict[str, str] = {}
 
     @cached_property
     def jobs(self) -> list[Job]:
@@ -76,17 +82,27 @@ class Bench:
     def ours(self, count: int) -> Measure:
         if count not in self._ours:
             self._ours[count] = self.build(count, "--no-cache")
+            for job in self.jobs[:count]:
+                self.expect_same_wheel(job)
         return self._ours[count]
 
+    def expect_same_wheel(self, job: Job) -> None:
+        """What was built beside an entry, or found in the cache, may not show in its wheel."""
+        sha256 = file_sha256(_wheel(self.folder / "dist" / job.entry.id))
+        if self._hashes.setdefault(job.entry.id, sha256) != sha256:
+            raise SystemExit(f"Two builds of {job.entry.id} gave different wheels.")
+
     def theirs(self, count: int, *, ccache: bool) -> float:
-        if len(self._theirs.get(ccache, [])) < count:
-            jobs, out = self.jobs[:count], self.folder / f"baseline-{ccache}-{count}"
+        seconds = self._theirs[ccache]
+        if len(seconds) < count:
+            if ccache:
+                # An entry's time depends on what the ones before it left in the cache.
+                seconds.clear()
+            jobs, out = self.jobs[len(seconds) : count], self.folder / f"baseline-{ccache}"
             self.ours(count)
             source = self.folder / "baseline-source"
-            self._theirs[ccache] = baseline.build_each(
-                self.run.engine(), jobs, source, out, ccache=ccache
-            )
+            seconds += baseline.build_each(self.run.engine(), jobs, source, out, ccache=ccache)
             for job in jobs:
                 if _modules(out / job.entry.id) != _modules(self.folder / "dist" / job.entry.id):
                     raise SystemExit(f"The two sides built different modules for {job.entry.id}.")
-        return sum(self._theirs[ccache][:count])
+        return sum(seconds[:count])

@@ -5,6 +5,7 @@ import secrets
 import statistics
 from collections.abc import Callable
 
+from benchmarks import nvcc_steps
 from benchmarks.bench import TORCHBUILD, Bench
 from benchmarks.measuring import measure
 from builder.engine.inventory import holdings
@@ -35,9 +36,26 @@ def archs(bench: Bench) -> str:
     return f"two {double:.0f} s, one {single:.0f} s: {double / single:.2f} (target 1.65 at most)"
 
 
+def steps(bench: Bench) -> str:
+    jobs, engine = bench.jobs[:3], bench.run.engine()
+    bench.warm(jobs)
+    source = bench.folder / "baseline-source"
+    first, *others = (
+        nvcc_steps.compile_in_steps(engine, job, source, bench.folder / f"steps-{job.entry.id}")
+        for job in jobs
+    )
+    parts = [", ".join(f"{step.name} {step.seconds:.1f} s" for step in first)]
+    for name, other in zip(("arch", "Python"), others, strict=True):
+        same = nvcc_steps.repeated(first, other)
+        share = sum(step.seconds for step in same) / sum(step.seconds for step in other)
+        which = ", ".join(step.name for step in same) or "no step"
+        parts.append(f"another {name} repeats {share:.0%} ({which})")
+    return "; ".join(parts)
+
+
 def edit(bench: Bench) -> str:
     bench.build(1)
-    file = bench.folder / "source/csrc/cuda/scatter_cuda.cu"
+    file = bench.folder / "source" / nvcc_steps.FILE
     original = file.read_text()
     # Code, since the cache could see through a comment.
     file.write_text(f"{original}\nint edited_{secrets.token_hex(8)}() {{ return 1; }}\n")
@@ -53,6 +71,7 @@ def edit(bench: Bench) -> str:
 
 def idle(bench: Bench) -> str:
     bench.build(1)
+    bench.expect_same_wheel(bench.jobs[0])
     runs = [bench.build(1).seconds for _ in range(5)]
     helps = [measure([TORCHBUILD, "--help"], bench.folder).seconds for _ in range(5)]
     build, usage = statistics.median(runs), statistics.median(helps)
@@ -110,5 +129,5 @@ def explain(bench: Bench) -> str:
 
 
 ROWS: dict[str, Callable[[Bench], str]] = {
-    row.__name__: row for row in (matrix, one, archs, edit, idle, disk, check, explain)
+    row.__name__: row for row in (one, archs, matrix, edit, idle, disk, check, explain, steps)
 }
