@@ -13,11 +13,12 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import last_build
 import meters
 import recording
 import relay
 import snapshot
-from places import RAW, SCRATCH, SITE, STATE, TREE, fail, say, settings
+from places import EDITED, RAW, SCRATCH, SITE, STATE, TREE, fail, say, settings
 from prefetch import prefetch, waiting
 
 _BUILD_LOG, _PREFETCH_LOG = SCRATCH / "build.stats", SCRATCH / "prefetch.stats"
@@ -104,6 +105,10 @@ def _end_with_dry_pass(code: int) -> int:
 
 def build_extension(command: Sequence[str], entry: Mapping[str, Any]) -> int:
     snapshot.forget_objects()
+    if edited := last_build.only_edit():
+        say(f"one pass: only {edited} changed since the last build")
+        os.environ[EDITED] = edited
+        return real_pass(command, entry)
     say("dry pass: noting the compiler calls")
     code = dry_pass(command)
     if not waiting():
@@ -131,6 +136,8 @@ def main(command: Sequence[str]) -> int:
     meters.watch_memory()
     snapshot.restore()
     code = (real_pass if entry["builds_torch"] else build_extension)(command, entry)
+    if code == 0:
+        last_build.remember()
     _show_replaced_archs(entry)
     usage = {
         "cache": meters.cache_counts(_BUILD_LOG, _PREFETCH_LOG),

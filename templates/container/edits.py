@@ -11,6 +11,7 @@ import snapshot
 from places import INPUTS, PRISTINE, STATE, TREE
 
 _LISTING, _EDITED = STATE / "listing.json", STATE / "edited.json"
+# The time that the client gives every file which it sends.
 _UPLOADED = 946684800
 SAVED = Path("/build/saved")
 _LEFTOVER = re.compile(r"^build/|(^|/)(\.git|__pycache__)/|(~|\.swp|\.orig|\.rej|\.o)$")

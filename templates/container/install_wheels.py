@@ -11,8 +11,17 @@ from places import PYTHON
 
 # The volume is read-only later, so the modules that every build loads are compiled now.
 _MODULES = [
+    "setuptools.build_meta",
     "setuptools.command.bdist_wheel",
+    "setuptools.command.build_py",
+    "setuptools.command.install",
+    "setuptools.command.install_egg_info",
+    "setuptools.command.install_lib",
+    "pip._internal.cli.main",
     "pip._internal.commands.install",
+    "pip._internal.metadata.importlib",
+    "pip._internal.operations.install.wheel",
+    "pip._internal.resolution.resolvelib.resolver",
     "torch.utils.cpp_extension",
 ]
 _WARM = f"""

@@ -3,8 +3,9 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import cast
 
 from elftools.elf.dynamic import DynamicSection
 from elftools.elf.elffile import ELFFile
@@ -16,12 +17,19 @@ DRIVER = ("libcuda.so.1", "libnvidia-ml.so.1")
 _COMPANIONS = {"libnvrtc.so": "libnvrtc-builtins.so.*", "libcudnn.so": "libcudnn_*.so.*"}
 
 
+def _dynamic_sections(elf: ELFFile) -> Iterator[DynamicSection]:
+    """By the headers alone: `iter_sections` would parse every hash table on its way."""
+    for index in range(elf.num_sections()):
+        elf.stream.seek(elf["e_shoff"] + index * elf["e_shentsize"])
+        if elf.structs.Elf_Shdr.parse_stream(elf.stream)["sh_type"] == "SHT_DYNAMIC":
+            yield cast(DynamicSection, elf.get_section(index))
+
+
 def _tags(binary: Path, *names: str) -> list[str]:
     with binary.open("rb") as file:
         return [
             getattr(tag, name)
-            for section in ELFFile(file).iter_sections()
-            if isinstance(section, DynamicSection)
+            for section in _dynamic_sections(ELFFile(file))
             for tag in section.iter_tags()
             for name in names
             if hasattr(tag, name)

@@ -24,6 +24,9 @@ INPUTS = Path("/build/inputs")
 LOCKS = Path("/locks")
 SCRATCH = Path("/tmp/torchbuild")
 
+EDITED = "TORCHBUILD_EDITED"
+"""The variable that names the one file of the tree which the cache is expected to lack."""
+
 
 def settings() -> dict[str, Any]:
     values: dict[str, Any] = json.loads((INPUTS / "settings.json").read_text())

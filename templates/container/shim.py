@@ -3,13 +3,15 @@
 import os
 import shlex
 import sys
+import time
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import flags
 import recording
 from caching import compile_cached
-from places import COMPILERS, CUDA, OLD_RUNTIME, SCRATCH, settings
+from places import COMPILERS, CUDA, EDITED, OLD_RUNTIME, SCRATCH, TREE, say, settings
 
 
 def for_nvcc(arguments: list[str], entry: Mapping[str, Any]) -> list[str]:
@@ -43,8 +45,9 @@ def main(compiler: str, arguments: list[str]) -> int:
         words = for_nvcc(words, entry)
     if (code := recording.stand_in(compiler, words)) is not None:
         return code
-    if flags.source(words):
-        return compile_cached(
+    if source := flags.source(words):
+        start = time.monotonic()
+        code = compile_cached(
             compiler,
             words,
             entry,
@@ -52,6 +55,9 @@ def main(compiler: str, arguments: list[str]) -> int:
             environment=os.environ,
             known_hit=recording.was_compiled_ahead(compiler, words),
         ).returncode
+        if EDITED in os.environ and Path(source).absolute() == TREE / os.environ[EDITED]:
+            say(f"{compiler} {source} ({time.monotonic() - start:.1f} s)")
+        return code
     real = str(COMPILERS / "bin" / compiler)
     if compiler == "nvcc":
         command = [str(COMPILERS / "repeatable-nvcc"), real, *words]

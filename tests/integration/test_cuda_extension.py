@@ -104,6 +104,20 @@ def test_an_edit_that_only_the_host_compiler_sees_is_not_a_cache_hit(built, copy
     assert copy.manifest()["checks"][-1]["status"] == "passed"
 
 
+def test_one_edited_file_takes_one_pass_and_gives_the_bytes_of_two(built, copy, torchbuild):
+    copy.add("env: {AN_ENTRY_OF_ITS_OWN: 1}")
+    torchbuild.build(copy)
+    copy.write("ext/kernel.cu", (copy.folder / "ext/kernel.cu").read_text() + "int edited;\n")
+    torchbuild.build(copy)
+    assert "one pass: only kernel.cu changed" in copy.log
+    assert "torchbuild: nvcc kernel.cu (" in copy.log
+    assert copy.manifest()["cache"] == {"hits": 1, "misses": 1}
+    in_one_pass = copy.sha256
+    torchbuild.build(copy, "--no-cache")
+    assert "dry pass" in copy.log
+    assert copy.sha256 == in_one_pass
+
+
 def test_a_wheel_that_is_silently_cpu_only_fails(built, copy, torchbuild):
     copy.write("ext/ops.cpp", "int nothing;\n")
     setup = (copy.folder / "ext/setup.py").read_text()
