@@ -55,7 +55,7 @@ def main(compiler: str, arguments: list[str]) -> int:
             environment=os.environ,
             known_hit=recording.was_compiled_ahead(compiler, words),
         ).returncode
-        if EDITED in os.environ and Path(source).absolute() == TREE / os.environ[EDITED]:
+        if code == 0 and Path(source).absolute() == TREE / os.environ.get(EDITED, ""):
             say(f"{compiler} {source} ({time.monotonic() - start:.1f} s)")
         return code
     real = str(COMPILERS / "bin" / compiler)
