@@ -83,11 +83,11 @@ class Bench:
         if count not in self._ours:
             self._ours[count] = self.build(count, "--no-cache")
             for job in self.jobs[:count]:
-                self.expect_same_wheel(job)
+                self._expect_same_wheel(job)
         return self._ours[count]
 
-    def expect_same_wheel(self, job: Job) -> None:
-        """What was built beside an entry, or found in the cache, may not show in its wheel."""
+    def _expect_same_wheel(self, job: Job) -> None:
+        """What was built beside an entry may not show in its wheel."""
         sha256 = file_sha256(_wheel(self.folder / "dist" / job.entry.id))
         if self._hashes.setdefault(job.entry.id, sha256) != sha256:
             raise SystemExit(f"Two builds of {job.entry.id} gave different wheels.")

@@ -12,6 +12,7 @@ from builder.toolchain import image, site
 from builder.toolchain.job import Job
 
 FILE = "csrc/cuda/scatter_cuda.cu"
+_HOST_INPUTS = (".cudafe1.cpp", ".stub.c", ".fatbin.c")
 # The call that torch makes for this file. The seed keeps names from differing by chance.
 _SCRIPT = r"""
 mkdir /steps && cd /source
@@ -39,7 +40,10 @@ def read_steps(times: str, hashes: str) -> list[Step]:
     steps = []
     for row in list(csv.reader(times.splitlines()))[1:]:
         _, name, read, written, _, _, milliseconds, _ = map(str.strip, row)
-        names = (PurePosixPath(path).name for path in f"{read} {written}".split())
+        names = [PurePosixPath(path).name for path in f"{read} {written}".split()]
+        if "compiling" in name:
+            # The table names no input for the host compiler.
+            names += [file for file in known if file.endswith(_HOST_INPUTS)]
         files = tuple(known[name] for name in names if name in known)
         steps.append(Step(name, float(milliseconds) / 1000, files))
     return steps

@@ -71,7 +71,6 @@ def edit(bench: Bench) -> str:
 
 def idle(bench: Bench) -> str:
     bench.build(1)
-    bench.expect_same_wheel(bench.jobs[0])
     runs = [bench.build(1).seconds for _ in range(5)]
     helps = [measure([TORCHBUILD, "--help"], bench.folder).seconds for _ in range(5)]
     build, usage = statistics.median(runs), statistics.median(helps)

@@ -137,7 +137,7 @@ def main(command: Sequence[str]) -> int:
     snapshot.restore()
     code = (real_pass if entry["builds_torch"] else build_extension)(command, entry)
     if code == 0:
-        last_build.remember()
+        last_build.remember(meters.compiled_files(_BUILD_LOG))
     _show_replaced_archs(entry)
     usage = {
         "cache": meters.cache_counts(_BUILD_LOG, _PREFETCH_LOG),

@@ -37,8 +37,17 @@ def watch_memory() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def _lines(log: Path) -> list[str]:
+    return log.read_text(errors="replace").splitlines() if log.exists() else []
+
+
+def compiled_files(log: Path) -> list[str]:
+    """ccache's log heads the outcome of each call with its file."""
+    return [line.removeprefix("# ") for line in _lines(log) if line.startswith("# ")]
+
+
 def _outcomes(log: Path) -> tuple[int, int]:
-    lines = log.read_text(errors="replace").splitlines() if log.exists() else []
+    lines = _lines(log)
     hits = lines.count("direct_cache_hit") + lines.count("preprocessed_cache_hit")
     return hits, lines.count("cache_miss")
 

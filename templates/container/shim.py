@@ -11,7 +11,7 @@ from typing import Any
 import flags
 import recording
 from caching import compile_cached
-from places import COMPILERS, CUDA, EDITED, OLD_RUNTIME, SCRATCH, TREE, say, settings
+from places import COMPILERS, CUDA, EDITED, OLD_RUNTIME, SCRATCH, TREE, settings
 
 
 def for_nvcc(arguments: list[str], entry: Mapping[str, Any]) -> list[str]:
@@ -56,7 +56,8 @@ def main(compiler: str, arguments: list[str]) -> int:
             known_hit=recording.was_compiled_ahead(compiler, words),
         ).returncode
         if code == 0 and Path(source).absolute() == TREE / os.environ.get(EDITED, ""):
-            say(f"{compiler} {source} ({time.monotonic() - start:.1f} s)")
+            seconds = time.monotonic() - start
+            print(f"torchbuild: {compiler} {source} ({seconds:.1f} s)", file=sys.stderr)
         return code
     real = str(COMPILERS / "bin" / compiler)
     if compiler == "nvcc":

@@ -5,6 +5,7 @@ import os
 import shutil
 import zipfile
 from io import BytesIO
+from uuid import uuid4
 
 import pytest
 from elftools.elf.elffile import ELFFile
@@ -105,9 +106,10 @@ def test_an_edit_that_only_the_host_compiler_sees_is_not_a_cache_hit(built, copy
 
 
 def test_one_edited_file_takes_one_pass_and_gives_the_bytes_of_two(built, copy, torchbuild):
-    copy.add("env: {AN_ENTRY_OF_ITS_OWN: 1}")
+    unique = f"edit_{uuid4().hex}"
+    copy.add(f"env: {{AN_ENTRY_OF_ITS_OWN: {unique}}}")
     torchbuild.build(copy)
-    copy.write("ext/kernel.cu", (copy.folder / "ext/kernel.cu").read_text() + "int edited;\n")
+    copy.write("ext/kernel.cu", (copy.folder / "ext/kernel.cu").read_text() + f"int {unique};\n")
     torchbuild.build(copy)
     assert "one pass: only kernel.cu changed" in copy.log
     assert "torchbuild: nvcc kernel.cu (" in copy.log

@@ -1,11 +1,14 @@
 """When a build may leave out the dry pass."""
 
 import json
+import os
 
 import last_build
+import meters
 import pytest
 
-FILES = {"setup.py": "1", "a.cu": "1", "b.cpp": "1", "c.cuh": "1"}
+FILES = {"setup.py": "1", "a.cu": "1", "b.cpp": "1", "c.cuh": "1", "twice.cpp": "1"}
+COMPILED = ["a.cu", "/build/src/b.cpp", "twice.cpp", "./twice.cpp"]
 
 
 @pytest.fixture
@@ -18,7 +21,9 @@ def arrive(tmp_path, monkeypatch):
     monkeypatch.setattr(last_build, "INPUTS", tmp_path)
     monkeypatch.setenv("CCACHE_DIR", str(tmp_path))
     write(FILES)
-    last_build.remember()
+    log = tmp_path / "build.stats"
+    log.write_text("".join(f"# {name}\ndirect_cache_hit\n" for name in COMPILED))
+    last_build.remember(meters.compiled_files(log))
     return write
 
 
@@ -29,6 +34,7 @@ def arrive(tmp_path, monkeypatch):
         ({"b.cpp": "2"}, "b.cpp"),
         ({"a.cu": "2", "b.cpp": "2"}, None),
         ({"a.cu": "2", "setup.py": "2"}, None),
+        ({"twice.cpp": "2"}, None),
         ({"c.cuh": "2"}, None),
         ({"setup.py": "2"}, None),
         ({}, None),
@@ -49,8 +55,15 @@ def test_a_shell_neither_reads_nor_writes_the_note(arrive, monkeypatch):
     with monkeypatch.context() as shell:
         shell.setenv("TORCHBUILD_IN_SHELL", "1")
         assert last_build.only_edit() is None
-        last_build.remember()
+        last_build.remember(COMPILED)
     assert last_build.only_edit() == "a.cu"
+
+
+def test_an_old_note_may_have_outlived_its_objects(arrive, tmp_path):
+    (note,) = (tmp_path / "last-builds").iterdir()
+    os.utime(note, (0, note.stat().st_mtime - 25 * 3600))
+    arrive(FILES | {"a.cu": "2"})
+    assert last_build.only_edit() is None
 
 
 def test_a_note_that_was_cut_short_is_no_note(arrive, tmp_path):
