@@ -5,7 +5,8 @@ import hashlib
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from typing import TextIO
 
 from places import LOCKS
 
@@ -28,17 +29,29 @@ def only_compiler_of(*identity: object) -> Iterator[None]:
         yield
 
 
-@contextmanager
-def job_slot() -> Iterator[None]:
-    """All builds together run no more compilers than one of them may."""
-    count = int(os.environ.get("TORCHBUILD_JOBS", "1"))
+def _free_slot(count: int) -> TextIO:
     while True:
         for number in range(count):
-            with open(LOCKS / f"slot-{number}", "w") as file:
+            with ExitStack() as opened:
+                file = opened.enter_context(open(LOCKS / f"slot-{number}", "w"))
                 try:
                     fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 except BlockingIOError:
                     continue
-                yield
-                return
+                opened.pop_all()
+                return file
         time.sleep(0.05)
+
+
+@contextmanager
+def job_slot() -> Iterator[None]:
+    """All builds together run no more compilers than one of them may, and they take turns.
+
+    Without the queue, a build would take back each slot that it frees, and another's longest file
+    would compile last, alone. Each limit has its own, so that a low one holds up no higher one.
+    """
+    count = int(os.environ.get("TORCHBUILD_JOBS", "1"))
+    with exclusive(f"{LOCKS}/queue-{count}"):
+        slot = _free_slot(count)
+    with slot:
+        yield
