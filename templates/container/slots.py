@@ -45,10 +45,11 @@ def _free_slot(count: int) -> TextIO:
 
 @contextmanager
 def job_slot() -> Iterator[None]:
-    """All builds together run no more compilers than one of them may, and they take turns.
+    """All builds together run no more compilers than one of them may.
 
-    Without the queue, a build would take back each slot that it frees, and another's longest file
-    would compile last, alone. Each limit has its own, so that a low one holds up no higher one.
+    Builds with the same limit take turns. Otherwise one would take back each slot that it frees,
+    and another's longest file would compile last, alone. Each limit has its own queue, so that a
+    wait for a low limit's slots does not keep the others empty.
     """
     count = int(os.environ.get("TORCHBUILD_JOBS", "1"))
     with exclusive(f"{LOCKS}/queue-{count}"):
