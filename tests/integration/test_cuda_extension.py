@@ -19,6 +19,9 @@ from tests.integration.driving import FIXTURES, Project, oldest, statuses
 @pytest.fixture(scope="module")
 def built(torchbuild, tmp_path_factory):
     project = Project.copy("tiny", tmp_path_factory.mktemp("tiny") / "project")
+    # The cache may be kept from an earlier run of the tests, whose kernels must not count as hits.
+    kernel = (project.folder / "ext/kernel.cu").read_text()
+    project.write("ext/kernel.cu", f"{kernel}int run_{uuid4().hex};\n")
     torchbuild.build(project)
     return project
 
