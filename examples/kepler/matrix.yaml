@@ -89,3 +89,8 @@ builds:
   - name: scatter-kepler
     package: torch-scatter==2.1.2
     torch: {build: kepler}
+    # The sdist has no tests. With no GPU, these run on the CPU.
+    overlays:
+      - {source: {debian: pytorch-scatter, suite: trixie}, subdir: test, into: test}
+    requires: [pytest]
+    test: python -m pytest -q test
