@@ -2,8 +2,10 @@
 # torch-scatter against it. It needs no image registry and no git server: the source is Debian's
 # upstream tarball, whose submodules are replaced by Debian's libraries.
 version: 1
+build_by_default: [kepler, scatter-kepler]
 builds:
-  - name: kepler
+  - &kepler
+    name: kepler
     torch: v1.13.1
     cuda: 11.8
     cudnn: none
@@ -86,7 +88,8 @@ builds:
       cmp -s /tmp/schema/$header torch/csrc/jit/serialization/$header ||
         cp /tmp/schema/$header torch/csrc/jit/serialization/
 
-  - name: scatter-kepler
+  - &scatter
+    name: scatter-kepler
     package: torch-scatter==2.1.2
     torch: {build: kepler}
     # The sdist has no tests. With no GPU, these run on the CPU.
@@ -94,3 +97,12 @@ builds:
       - {source: {debian: pytorch-scatter, suite: trixie}, subdir: test, into: test}
     requires: [pytest]
     test: python -m pytest -q test
+
+  # The same two builds without CUDA.
+  - <<: *kepler
+    name: kepler-cpu
+    cuda: none
+
+  - <<: *scatter
+    name: scatter-kepler-cpu
+    torch: {build: kepler-cpu}
