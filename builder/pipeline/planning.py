@@ -37,7 +37,8 @@ def _resolved(entry: Entry, lock: EntryLock | None, torch: Entry | None) -> Entr
     if source is None:
         return resolve(entry)
     names = (*VERSIONS, "arch") if torch else VERSIONS
-    taken = {name: getattr(source, name) for name in names if not getattr(entry, name)}
+    omitted = [name for name in names if not getattr(entry, name)]
+    taken = {name: value for name in omitted if (value := getattr(source, name))}
     return resolve(entry.model_copy(update={**taken, "defaulted": tuple(taken)}), torch)
 
 

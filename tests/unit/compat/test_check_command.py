@@ -35,3 +35,13 @@ def test_json_lists_every_entry(cli, matrix):
     found = [[(p["severity"], p["cause"]) for p in row["problems"]] for row in json.loads(out)]
     assert code == 2
     assert found == [[], [("warning", "cuda-mismatch")], [("error", "gcc-too-new")]]
+
+
+def test_an_extension_of_a_cpu_torch_has_no_default_arch(cli, matrix):
+    matrix.write_text(
+        "builds:\n"
+        "  - {name: own, torch: 1.13.1, cuda: none}\n"
+        "  - {name: ext, package: torch-scatter, torch: {build: own}}\n"
+    )
+    _, out, _ = cli("matrix", "check", "--json", "-f", matrix)
+    assert [row["defaults"] for row in json.loads(out)] == [{"gcc": "11", "python": "3.10"}] * 2
