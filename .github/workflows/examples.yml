@@ -15,6 +15,8 @@ on:
           - offline-server
           - scatter-archs
           - torch14-cuda11
+      names:
+        description: Build names, entry ids or globs. Empty builds the example's default ones.
 
 permissions:
   contents: read
@@ -31,5 +33,5 @@ jobs:
       - uses: ./.github/actions/build
         with:
           file: examples/${{ inputs.example }}/matrix.yaml
-          names: "*"
+          names: ${{ inputs.names }}
           label: ${{ inputs.example }}
