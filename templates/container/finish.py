@@ -15,10 +15,14 @@ from places import CONDA, CUDA, INPUTS, OUT, RAW, STATE, TOOLS, fail, say, setti
 
 _WORK = Path("/build/finishing")
 _FOLDER = _WORK / "files"
+# auditwheel gives up on a module that does not link libc itself, such as torch's `_C`, unless the
+# wheel's name says which libc it is for. No real tag is spelled like this one.
+_GLIBC_HINT = "manylinux_x86_64"
 
 
 def audited(name: str, left_out: list[str], search: list[str]) -> str:
     """Let auditwheel bundle what a manylinux system lacks. Returns the name with its tag."""
+    name = name.replace("-linux_x86_64.whl", f"-linux_x86_64.{_GLIBC_HINT}.whl")
     pack(_FOLDER, _WORK / name, zipfile.ZIP_STORED)
     path = ":".join(
         [*search, f"{CUDA}/lib64", f"{CONDA}/lib", f"{CONDA}/x86_64-conda-linux-gnu/lib"]
@@ -43,7 +47,8 @@ def audited(name: str, left_out: list[str], search: list[str]) -> str:
         fail("audit-failed", result.stderr.strip().rpartition("\n")[2])
     (wheel,) = (_WORK / "audited").glob("*.whl")
     unpack(wheel, _FOLDER)
-    return wheel.name
+    start, _, platforms = wheel.stem.rpartition("-")
+    return f"{start}-{'.'.join(tag for tag in platforms.split('.') if tag != _GLIBC_HINT)}.whl"
 
 
 def stamp(name: str, local: str) -> tuple[str, str]:
