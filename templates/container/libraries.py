@@ -37,11 +37,11 @@ def _tags(binary: Path, *names: str) -> list[str]:
 
 
 def binaries(folder: Path) -> list[Path]:
-    def is_elf(path: Path) -> bool:
+    def is_dynamic(path: Path) -> bool:
         with path.open("rb") as file:
-            return file.read(4) == b"\x7fELF"
+            return file.read(4) == b"\x7fELF" and bool(list(_dynamic_sections(ELFFile(file))))
 
-    return [path for path in files(folder) if is_elf(path) and _tags(path, "needed", "soname")]
+    return [path for path in files(folder) if is_dynamic(path)]
 
 
 def supplied_by_torch() -> dict[str, Path]:
