@@ -37,11 +37,15 @@ def _tags(binary: Path, *names: str) -> list[str]:
 
 
 def binaries(folder: Path) -> list[Path]:
-    def is_dynamic(path: Path) -> bool:
+    def is_elf(path: Path) -> bool:
         with path.open("rb") as file:
-            return file.read(4) == b"\x7fELF" and bool(list(_dynamic_sections(ELFFile(file))))
+            return file.read(4) == b"\x7fELF"
 
-    return [path for path in files(folder) if is_dynamic(path)]
+    def is_linked(path: Path) -> bool:
+        """A static program is not. A module is, even one that needs no library."""
+        return path.suffix == ".so" or bool(_tags(path, "needed", "soname"))
+
+    return [path for path in files(folder) if is_elf(path) and is_linked(path)]
 
 
 def supplied_by_torch() -> dict[str, Path]:
