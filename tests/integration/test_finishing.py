@@ -19,6 +19,8 @@ setup(name="plain", version="1.0", packages=["plain"], ext_modules=[module])
 def test_a_module_that_does_not_link_libc_gets_a_manylinux_tag(locked_plain, torchbuild, needed):
     flags = ["-nostdlib", "-Wl,--no-as-needed", *(f"-l:{name}" for name in needed)]
     locked_plain.write("ext/setup.py", SETUP.format(flags=flags))
+    # From Python 3.11 on, auditwheel reads the libc from the name of the module.
+    locked_plain.add("python: 3.7")
     torchbuild.build(locked_plain)
     wheel = locked_plain.output("*.whl")
     with zipfile.ZipFile(wheel) as archive:
