@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.measuring import measure
+from builder.fetch.store import Store
 from builder.lock.job import Job
 from builder.runtime.protocol import Runtime
 from builder.toolchain import image, site
@@ -33,7 +34,7 @@ def _image(runtime: Runtime, job: Job, abi: str) -> str:
 
 
 def build_each(
-    runtime: Runtime, jobs: Sequence[Job], source: Path, out: Path, *, ccache: bool
+    runtime: Runtime, store: Store, jobs: Sequence[Job], source: Path, out: Path, *, ccache: bool
 ) -> list[float]:
     """The seconds for each job, one after another. It neither repairs nor tests its wheels."""
     cache = runtime.name("ccache-baseline")
@@ -42,7 +43,8 @@ def build_each(
     seconds = []
     for job in jobs:
         python = f"cp{job.lock.python.replace('.', '')}"
-        mounts = [f"-v {each.volume}:{each.path}:ro" for each in site.sites(runtime, job.lock)]
+        sites = site.sites(runtime, store, job.lock)
+        mounts = [f"-v {each.volume}:{each.path}:ro" for each in sites]
         options = " ".join(["--network none", f"-v {cache}:/ccache", *mounts]).replace(":", "':'")
         settings = {
             "DOCKER_HOST": runtime.endpoint,

@@ -101,7 +101,8 @@ class Bench:
             jobs, out = self.jobs[len(seconds) : count], self.folder / f"baseline-{ccache}"
             self.ours(count)
             source = self.folder / "baseline-source"
-            seconds += baseline.build_each(self.run.runtime(), jobs, source, out, ccache=ccache)
+            runtime, store = self.run.runtime(), self.run.context().store
+            seconds += baseline.build_each(runtime, store, jobs, source, out, ccache=ccache)
             for job in jobs:
                 if _modules(out / job.entry.id) != _modules(self.folder / "dist" / job.entry.id):
                     raise SystemExit(f"The two sides built different modules for {job.entry.id}.")

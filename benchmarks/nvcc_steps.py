@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from builder.fetch.store import Store
 from builder.lock.job import Job
 from builder.runtime.protocol import Runtime
 from builder.runtime.values import Spec
@@ -54,12 +55,14 @@ def repeated(first: Sequence[Step], second: Sequence[Step]) -> list[Step]:
     return [s for s in second if (s.name, s.files) in done and "preprocessing" not in s.name]
 
 
-def compile_in_steps(runtime: Runtime, job: Job, source: Path, out: Path) -> list[Step]:
+def compile_in_steps(
+    runtime: Runtime, store: Store, job: Job, source: Path, out: Path
+) -> list[Step]:
     arch = str(job.entry.arch[0]).replace(".", "")
     spec = Spec(
         image=image.stack(runtime, job)[-1].tag,
         command=["bash", "-ec", _SCRIPT, "steps", FILE, arch],
-        read_only={each.path: each.volume for each in site.sites(runtime, job.lock)},
+        read_only={each.path: each.volume for each in site.sites(runtime, store, job.lock)},
     )
     with runtime.temporary(spec) as container:
         container.put("/", {"source": source})

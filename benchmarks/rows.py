@@ -38,11 +38,13 @@ def archs(bench: Bench) -> str:
 
 
 def steps(bench: Bench) -> str:
-    jobs, runtime = bench.jobs[:3], bench.run.runtime()
+    jobs, runtime, store = bench.jobs[:3], bench.run.runtime(), bench.run.context().store
     bench.warm(jobs)
     source = bench.folder / "baseline-source"
     first, *others = (
-        nvcc_steps.compile_in_steps(runtime, job, source, bench.folder / f"steps-{job.entry.id}")
+        nvcc_steps.compile_in_steps(
+            runtime, store, job, source, bench.folder / f"steps-{job.entry.id}"
+        )
         for job in jobs
     )
     parts = [", ".join(f"{step.name} {step.seconds:.1f} s" for step in first)]
@@ -87,7 +89,7 @@ def _occupied(bench: Bench, job: Job) -> dict[str, int]:
     for clean in (True, False):
         top = image.stack(runtime, job, clean=clean)[-1].tag
         sizes |= {step["Id"]: step["Size"] for step in runtime.api.history(top)}
-    volumes = {each.volume for each in site.sites(runtime, job.lock)}
+    volumes = {each.volume for each in site.sites(runtime, store, job.lock)}
     return sizes | {each.name: each.size for each in runtime.holdings() if each.name in volumes}
 
 

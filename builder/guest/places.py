@@ -15,6 +15,7 @@ OLD_RUNTIME = Path("/opt/old-runtime")
 SYSTEM = Path("/opt/system")
 PYTHON = Path("/opt/python/bin/python")
 SITE = Path("/opt/site")
+CUDA_SITE = Path("/opt/site-cuda")
 
 PRISTINE = Path("/build/pristine")
 TREE = Path("/build/src")
@@ -30,6 +31,9 @@ RUN = f"{TOOLS}/python -EsS {Path(__file__).with_name('run.py')}"
 
 EDITED = "TORCHBUILD_EDITED"
 """The variable that names the only file edited since the last build, whose compile is logged."""
+
+SHARED_FOLDER_EXIT = 17
+"""The exit code of `setup.install_wheels` when a wheel would write into another one's volume."""
 
 
 def settings() -> dict[str, Any]:

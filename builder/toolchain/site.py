@@ -1,15 +1,19 @@
 """The locked wheels, unpacked into read-only volumes that entries share.
 
-NVIDIA's wheels are gigabytes and the same for every Python, so they have a volume of their own.
+CUDA's libraries are gigabytes and the same for every Python, so they have a volume of their own.
+So has each large package, whose volume is mounted at its folder in the volume of the rest.
 """
 
 import logging
+import re
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from builder.errors import BuildError
 from builder.fetch.store import Store
+from builder.guest.places import CUDA_SITE, SHARED_FOLDER_EXIT, SITE
 from builder.model.files import write_text
 from builder.model.lock import Artifact, EntryLock
 from builder.model.value import digest
@@ -18,7 +22,16 @@ from builder.runtime.values import Spec, Write
 from builder.toolchain.layers import GUEST_COMMAND
 
 _logger = logging.getLogger(__name__)
-_SHARED, _OWN = "/opt/site-cuda", "/opt/site"
+_CUDA_LIBRARY = re.compile(
+    r"nvidia-(cublas|cuda-(cupti|nvrtc|runtime)|cudnn|cufft|cufile|curand|cusolver|cusparse(lt)?"
+    r"|nccl|nvjitlink|nvshmem|nvtx)(-cu\d+)?"
+)
+"""The wheels that torch requires. NVIDIA's others would make the volume differ between entries."""
+_LARGE_PACKAGES = {
+    **{name: name for name in ("numpy", "scipy", "sympy", "torch", "transformers", "triton")},
+    "cuda-bindings": "cuda/bindings",
+}
+"""Each project's folder."""
 
 
 @dataclass(frozen=True)
@@ -30,18 +43,27 @@ class Site:
     wheels: tuple[Artifact, ...]
 
 
-def sites(runtime: Runtime, lock: EntryLock) -> tuple[Site, Site]:
-    """Split the locked wheels between NVIDIA's shared volume and the volume for the rest."""
-    wheels = lock.packages.wheels
-    from_nvidia = (wheel for wheel in wheels if wheel.name.startswith("nvidia-"))
-    nvidia = tuple(wheel for wheel in from_nvidia if wheel.file.endswith(".whl"))
-    rest = tuple(wheel for wheel in wheels if wheel not in nvidia)
-    shared = digest([wheel.sha256 for wheel in nvidia])
-    own = digest([wheel.sha256 for wheel in wheels], lock.toolchain.python)
-    return (
-        Site(_SHARED, runtime.name("site", shared[:24]), nvidia),
-        Site(_OWN, runtime.name("site", own[:24]), rest),
-    )
+def _split(runtime: Runtime, lock: EntryLock, large: Mapping[str, str]) -> list[Site]:
+    """Divide the locked wheels among volumes. The last, which holds the rest, needs the others."""
+
+    def site(path: Path, wheels: list[Artifact], *more: object) -> Site:
+        content = digest(str(path), [wheel.sha256 for wheel in wheels], *more)
+        return Site(str(path), runtime.name("site", content[:24]), tuple(wheels))
+
+    wheels = [each for each in lock.packages.wheels if each.file.endswith(".whl")]
+    shared = [site(CUDA_SITE, [each for each in wheels if _CUDA_LIBRARY.fullmatch(each.name)])]
+    shared += [site(SITE / large[each.name], [each]) for each in wheels if each.name in large]
+    placed = {wheel for each in shared for wheel in each.wheels}
+    rest = [each for each in lock.packages.wheels if each not in placed]
+    return [*shared, site(SITE, rest, [each.volume for each in shared], lock.toolchain.python)]
+
+
+def sites(runtime: Runtime, store: Store, lock: EntryLock) -> list[Site]:
+    """List the volumes that hold a lock's wheels."""
+    together = _split(runtime, lock, {})
+    if is_filled(runtime, store, together[-1]):
+        return together
+    return _split(runtime, lock, _LARGE_PACKAGES)
 
 
 def _receipt(runtime: Runtime, store: Store, site: Site) -> Path:
@@ -58,34 +80,51 @@ def fill(
     runtime: Runtime, store: Store, image: str, lock: EntryLock, write: Write
 ) -> dict[str, str]:
     """Unpack the wheels into any volume that lacks them, and return the volume for each path."""
-    mounts: dict[str, str] = {}
-    for site in sites(runtime, lock):
+    chosen = sites(runtime, store, lock)
+    code = _fill_each(runtime, store, image, chosen, write)
+    if code == SHARED_FOLDER_EXIT:
+        # Another wheel writes into a large package's folder, which thus cannot be shared.
+        runtime.volumes.remove(chosen[-1].volume)
+        chosen = _split(runtime, lock, {})
+        code = _fill_each(runtime, store, image, chosen, write)
+    if code:
+        raise BuildError("The locked wheels did not unpack.", cause="image-failed")
+    return {site.path: site.volume for site in chosen}
+
+
+def _fill_each(runtime: Runtime, store: Store, image: str, chosen: list[Site], write: Write) -> int:
+    """Fill the volumes in turn, and return the exit code of the first that fails, or 0."""
+    for site in chosen:
         with store.locked(_receipt(runtime, store, site).name):
             filled = is_filled(runtime, store, site)
             _logger.debug("%s the volume %s", "reusing" if filled else "filling", site.volume)
-            if not filled:
-                _unpack(runtime, store, image, site, mounts, write)
-        mounts[site.path] = site.volume
-    return mounts
+            if not filled and (code := _unpack(runtime, store, image, site, chosen, write)):
+                return code
+    return 0
 
 
 def _unpack(
-    runtime: Runtime, store: Store, image: str, site: Site, below: dict[str, str], write: Write
-) -> None:
+    runtime: Runtime, store: Store, image: str, site: Site, chosen: list[Site], write: Write
+) -> int:
     name = f"{site.volume}-unpack"
     if leftover := runtime.find(name):
         leftover.remove()
     runtime.volumes.remove(site.volume)
     runtime.volumes.ensure(site.volume, secrets.token_hex(8))
+    cuda, *packages = chosen[:-1]
+    is_last = site == chosen[-1]
+    # The packages' volumes are writable here, to take the bytecode of the modules that builds load.
+    written = [site, *packages] if is_last else [site]
     spec = Spec(
         image=image,
         name=name,
-        command=[*GUEST_COMMAND, "setup.install_wheels", site.path, *below],
-        volumes={site.path: site.volume},
-        read_only=below,
+        command=[*GUEST_COMMAND, "setup.install_wheels", *(each.path for each in written)],
+        volumes={each.path: each.volume for each in written},
+        read_only={cuda.path: cuda.volume} if is_last else {},
     )
     with runtime.temporary(spec) as container:
         container.put("/", {f"wheels/{path.name}": path for path in store.fetch_all(site.wheels)})
-        if container.run(write):
-            raise BuildError("The locked wheels did not unpack.", cause="image-failed")
-    write_text(_receipt(runtime, store, site), runtime.volumes.mark(site.volume) or "")
+        code = container.run(write)
+    if code == 0:
+        write_text(_receipt(runtime, store, site), runtime.volumes.mark(site.volume) or "")
+    return code

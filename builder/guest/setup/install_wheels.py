@@ -1,16 +1,26 @@
-"""Unpacks the wheels in /wheels into a volume: `run.py setup.install_wheels FOLDER [LINKED]`."""
+"""Unpacks the wheels in /wheels into a volume: `run.py setup.install_wheels FOLDER [PACKAGE...]`.
 
+FOLDER is where the volume is mounted: at the site, at one package's folder in it, or at the site of
+CUDA's libraries. The site comes last, with the volumes of the others mounted as the PACKAGEs.
+"""
+
+import re
+import shutil
 import subprocess
 import sys
+import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from installer import install
 from installer.destinations import SchemeDictionaryDestination
 from installer.sources import WheelFile
 
-from builder.guest.places import PYTHON
+from builder.guest.places import CUDA_SITE, PYTHON, SHARED_FOLDER_EXIT, SITE
 
 _WHEELS = Path("/wheels")
+_OUTSIDE = ".torchbuild"
+"""The folder of a package's volume with what its wheel installs outside the package."""
 # The volume is read-only later, so the modules that every build loads are compiled now.
 _MODULES = [
     "setuptools.build_meta",
@@ -35,9 +45,18 @@ for name in {_MODULES}:
 """
 
 
-def install_all(site: Path) -> None:
-    """Install each wheel in /wheels into `site`, and delete its file."""
+def _writes_into(wheel: Path, folders: Sequence[Path]) -> bool:
+    with zipfile.ZipFile(wheel) as archive:
+        names = [re.sub(r"^[^/]+\.data/\w+/", "", name) for name in archive.namelist()]
+    prefixes = tuple(f"{folder.relative_to(SITE)}/" for folder in folders)
+    return any(name.startswith(prefixes) for name in names)
+
+
+def install_all(site: Path, shared: Sequence[Path] = ()) -> None:
+    """Install each wheel in /wheels, and delete its file. Exit at one that writes to `shared`."""
     for wheel in sorted(_WHEELS.glob("*.whl")):
+        if _writes_into(wheel, shared):
+            sys.exit(SHARED_FOLDER_EXIT)
         with WheelFile.open(wheel) as source:
             scheme = {"purelib": site, "platlib": site, "data": site, "scripts": site / "bin"}
             scheme["headers"] = site / "include" / source.distribution
@@ -51,21 +70,63 @@ def install_all(site: Path) -> None:
         wheel.unlink()
 
 
-def main(folder: str, shared: str | None = None) -> None:
-    """Install everything in /wheels into `folder`, and link in what the folder `shared` adds."""
-    site = Path(folder)
-    install_all(site)
+def fill_package(folder: Path) -> None:
+    """Install a wheel of which only `folder` lies in the volume, and keep its other files there."""
+    install_all(SITE)
+
+    def own(parent: str, names: list[str]) -> list[str]:
+        return [name for name in names if Path(parent, name) == folder]
+
+    shutil.copytree(SITE, folder / _OUTSIDE, ignore=own)
+
+
+def _link_if_absent(source: str | Path, link: str | Path) -> None:
+    if not Path(link).exists():
+        Path(link).symlink_to(source)
+
+
+def _add_outside_files(package: Path) -> None:
+    for entry in (package / _OUTSIDE).iterdir():
+        # Bundled libraries are large, and look only in their own folder, so a link serves.
+        if entry.suffix == ".libs":
+            _link_if_absent(entry, SITE / entry.name)
+        elif entry.is_dir():
+            shutil.copytree(entry, SITE / entry.name, dirs_exist_ok=True)
+        else:
+            shutil.copy(entry, SITE)
+
+
+def _link_cuda() -> None:
+    """Link CUDA's libraries into the site: file by file, where another wheel shares the folder."""
+    for entry in CUDA_SITE.iterdir():
+        if (own := SITE / entry.name).is_dir():
+            shutil.copytree(entry, own, copy_function=_link_if_absent, dirs_exist_ok=True)
+        else:
+            _link_if_absent(entry, own)
+
+
+def fill_site(packages: Sequence[Path]) -> None:
+    """Install everything in /wheels, and join the other volumes to it."""
+    for package in packages:
+        _add_outside_files(package)
+    install_all(SITE, packages)
     # What is left are sdists in pure Python, and the wheels above hold what builds them.
     if sdists := sorted(_WHEELS.glob("*")):
         options = ["--no-deps", "--no-build-isolation", "--no-index", "--wheel-dir", str(_WHEELS)]
         subprocess.run([PYTHON, "-m", "pip", "wheel", *options, *sdists], check=True)
-        install_all(site)
-    if shared:
-        for entry in Path(shared).iterdir():
-            if not (site / entry.name).exists():
-                (site / entry.name).symlink_to(entry)
+        install_all(SITE, packages)
+    _link_cuda()
+
+
+def main(folder: Path, *packages: Path) -> None:
+    if folder == CUDA_SITE:
+        install_all(folder)
+    elif folder == SITE:
+        fill_site(packages)
         subprocess.run([PYTHON, "-c", _IMPORT_MODULES], check=True)
+    else:
+        fill_package(folder)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*map(Path, sys.argv[1:]))

@@ -57,7 +57,7 @@ def _fetch(task: Task, missing: list[image.Image]) -> None:
     """Check the disk space, and download what the missing images and volumes need."""
     job, runtime, store = task.job, task.workspace.runtime, task.context.store
     wanted = [package for each in missing for package in each.layer.packages]
-    for each in site.sites(runtime, job.lock):
+    for each in site.sites(runtime, store, job.lock):
         wanted += () if site.is_filled(runtime, store, each) else each.wheels
     sizes = store.sizes(wanted)
     budget.check_disk(
@@ -95,7 +95,8 @@ def prepare(task: Task) -> None:
     job, workspace, runtime = task.job, task.workspace, task.workspace.runtime
     stack = image.stack(runtime, job)
     note_use(runtime, [each.tag for each in stack])
-    note_use(runtime, [each.volume for each in site.sites(runtime, job.lock)])
+    volumes = site.sites(runtime, task.context.store, job.lock)
+    note_use(runtime, [each.volume for each in volumes])
     with task.clock.stage("fetch"):
         _fetch(task, image.missing(runtime, stack))
     with task.clock.stage("image"):

@@ -54,7 +54,8 @@ class Record(Value):
 
     @property
     def all_volumes(self) -> dict[str, str]:
-        return self.volumes | self.read_only
+        """The volume at each path, with a path before those inside it."""
+        return dict(sorted((self.volumes | self.read_only).items()))
 
 
 def record_of(folder: Path) -> Record | None:
@@ -160,7 +161,7 @@ class ApptainerContainer(Container):
         """Return the host's folder that takes writes to a path, and the path within it."""
         if Path(folder).is_relative_to("/tmp"):
             return self.folder / "tmp", folder.removeprefix("/tmp")
-        for point, name in self.record.all_volumes.items():
+        for point, name in reversed(self.record.all_volumes.items()):
             if Path(folder).is_relative_to(point):
                 return self.storage.volume(name) / "data", folder.removeprefix(point)
         return self.flat / "root" if self.flat.exists() else self.changes / "upper", folder
@@ -275,7 +276,11 @@ def create_container(
         folder = storage.container(spec.name)
         container = ApptainerContainer(program, storage, folder, record, running)
         container.make_folder()
-        for name in record.all_volumes.values():
-            (storage.volume(name) / "data").mkdir(parents=True, exist_ok=True)
+        for point, name in record.all_volumes.items():
+            data = storage.volume(name) / "data"
+            # Apptainer makes no mount point inside another mount.
+            for inner in map(Path, record.all_volumes):
+                if inner.is_relative_to(point):
+                    (data / inner.relative_to(point)).mkdir(parents=True, exist_ok=True)
     container.set_command(spec, image.environment)
     return container

@@ -31,7 +31,7 @@ def test_an_extension_is_built_against_its_torchs_new_wheel(project, engine):
     assert project.build() == ["built", "built"]
     roles = [each.role for each in engine.started if each.role != "unpack"]
     assert roles == ["compile", "verify", "compile", "verify"]
-    assert unpacked[-1] == (project.folder("own") / wheel).read_bytes()
+    assert (project.folder("own") / wheel).read_bytes() in unpacked
 
 
 def test_a_failed_torch_skips_its_extensions_and_no_others(project, engine):
@@ -50,7 +50,7 @@ def test_extensions_compile_at_once_and_build_each_layer_once(project, engine):
     engine.script("compile", *[[lambda _: both.wait(), make_wheel]] * 2)
     assert project.build() == ["built", "built"]
     assert len(engine.images.built) == len(set(engine.images.built))
-    assert len(engine.ran("unpack")) == 2
+    assert len(engine.ran("unpack")) == 3
 
 
 def test_one_torch_compiles_at_a_time(project, engine):

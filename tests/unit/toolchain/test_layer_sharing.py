@@ -8,6 +8,7 @@ import pytest
 
 from builder.errors import BuildError
 from builder.fetch.store import Store
+from builder.guest.places import SHARED_FOLDER_EXIT
 from builder.model.installed import GUEST
 from builder.model.settings import settings
 from builder.toolchain import contexts, image, site
@@ -90,22 +91,35 @@ def test_each_layer_gets_the_files_that_it_copies(project, engine):
     assert f"python/{python.file}" in files["python"] and "guest/run.py" in files["scripts"]
 
 
-def test_nvidias_wheels_are_unpacked_once_for_every_python(project, engine):
-    needs = {"requires": ["nvidia-cublas-cu12"]}
-    project.define(a=needs | {"python": "3.11"}, b=needs | {"python": "3.12"})
+def filled(engine):
+    return [spec.command[3] for spec in engine.ran("unpack")]
+
+
+def test_entries_with_other_requirements_unpack_only_the_small_wheels_again(project, engine):
+    needs = ["nvidia-cublas-cu12"]
+    project.define(a={"requires": needs}, b={"requires": [*needs, "nvidia-ml-py"]})
     for job in project.jobs() * 2:
         build(engine, job)
-    filled = [path for spec in engine.ran("unpack") for path in spec.volumes]
-    assert filled == ["/opt/site-cuda", "/opt/site", "/opt/site"]
+    assert filled(engine) == ["/opt/site-cuda", "/opt/site/torch", "/opt/site", "/opt/site"]
+
+
+def test_a_wheel_that_writes_into_a_large_package_gets_a_copy_of_it(project, engine):
+    engine.script("unpack", [], [], [Exit(SHARED_FOLDER_EXIT)])
+    for run in ({}, {"no_cache": True}):
+        assert project.build(**run) == ["built"]
+    assert filled(engine) == ["/opt/site-cuda", "/opt/site/torch", "/opt/site", "/opt/site"]
+    for spec in engine.ran("compile"):
+        assert list(spec.read_only) == ["/opt/site-cuda", "/opt/site"]
+        assert spec.read_only["/opt/site"] == engine.ran("unpack")[-1].volumes["/opt/site"]
 
 
 def test_a_volume_that_was_not_filled_to_the_end_is_filled_again(project, engine):
     (job,) = project.jobs()
-    engine.script("unpack", [], [lambda it: it.write("/opt/site/half", b""), Exit(1)])
+    engine.script("unpack", [], [], [lambda it: it.write("/opt/site/half", b""), Exit(1)])
     with pytest.raises(BuildError, match="did not unpack"):
         build(engine, job)
     build(engine, job)
-    _, failed, again = engine.ran("unpack")
+    *_, failed, again = engine.ran("unpack")
     assert failed.volumes == again.volumes
     assert engine.volumes.all[again.volumes["/opt/site"]].files == {}
 
