@@ -1,6 +1,7 @@
 """`matrix build --rehearse`, on the light toolchain."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -26,6 +27,7 @@ def outputs(project):
 def test_the_build_continues_from_a_rehearsal_and_outlives_the_next(plain, torchbuild):
     assert statuses(torchbuild.build(plain, "--rehearse", "--no-cache")) == ["rehearsed"]
     assert checks(plain)["sample"] == "1 of 2 files compile (1 C++)"
+    assert re.match(r"roughly 1 min and 0\.\d GB with [12] at a time", checks(plain)["estimate"])
     assert outputs(plain) == {}
 
     shutil.rmtree(plain.folder / "dist")

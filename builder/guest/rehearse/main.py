@@ -20,8 +20,9 @@ from builder.guest import recording
 from builder.guest.build import configure_summary, snapshot
 from builder.guest.build.main import set_up
 from builder.guest.places import RAW, SCRATCH, STATE, fail, project_folder, say, settings
-from builder.guest.rehearse import cmake_steps, declared, sampling
+from builder.guest.rehearse import cmake_steps, declared, estimate, sampling
 from builder.guest.rehearse.configuring import BuildTool, run_until_build
+from builder.guest.rehearse.estimate import Trial
 from builder.guest.rehearse.sampling import Call
 
 _REPORT = STATE / "rehearsal/report.json"
@@ -76,41 +77,62 @@ def _recorded() -> dict[Path, Call]:
     return {file: call for file, call in calls.items() if call}
 
 
-def _compile(calls: Sequence[Call]) -> list[tuple[Call, bytes]]:
-    """Compile each file alone, outside the tree. Returns those that failed, with their output."""
+def _compile(calls: Sequence[Call], *, anew: bool) -> list[Trial]:
+    """Compile each file alone, outside the tree. With `anew`, none comes from the cache."""
     _OBJECTS.mkdir(exist_ok=True)
     finished: list[Call] = []
 
-    def run(number: int, call: Call) -> tuple[Call, bytes] | None:
+    def run(number: int, call: Call) -> Trial:
         start, output = time.monotonic(), _OBJECTS / f"{number}.o"
         env = {name: text for name, text in call.environment.items() if name != recording.VARIABLE}
-        result = subprocess.run(
+        with subprocess.Popen(
             call.writing_to(output),
             cwd=call.folder,
-            env=env,
+            env=env | ({"CCACHE_RECACHE": "1"} if anew else {}),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-        )
+        ) as process:
+            assert process.stdout
+            said = process.stdout.read()
+            _, failed, usage = os.wait4(process.pid, 0)
         output.unlink(missing_ok=True)
         finished.append(call)
-        verdict = "FAILED" if result.returncode else ""
-        kind = " ".join(filter(None, [call.library, call.language, verdict]))
+        kind = " ".join(filter(None, [call.library, call.language, "FAILED" if failed else ""]))
         seconds = time.monotonic() - start
         print(f"[{len(finished)}/{len(calls)}] {kind} {call.source} ({seconds:.1f} s)", flush=True)
-        return (call, result.stdout) if result.returncode else None
+        used = usage.ru_utime + usage.ru_stime
+        return Trial(call, said if failed else None, used, usage.ru_maxrss * 1024)
 
     with ThreadPoolExecutor(int(os.environ["MAX_JOBS"])) as pool:
-        return list(filter(None, pool.map(run, range(len(calls)), calls)))
+        return list(pool.map(run, range(len(calls)), calls))
 
 
-def _sample_check(sample: Sequence[Call], calls: Sequence[Call], excused: int = 0) -> Check:
-    """Report the sample that compiled. `excused` counts failures that the package tolerates."""
-    counts = Counter(call.language for call in sample)
+def _can_estimate(entry: Mapping[str, Any]) -> bool:
+    """Return whether single files tell the build's time, as they do not that of batches."""
+    return not (entry["builds_torch"] or entry["batch"])
+
+
+def _sample(calls: Sequence[Call], entry: Mapping[str, Any]) -> list[Call]:
+    chosen = sampling.choose(calls)
+    more = estimate.typical(calls) if _can_estimate(entry) else []
+    return [*(call for call in more if call not in chosen), *chosen]
+
+
+def _sample_checks(
+    trials: Sequence[Trial], calls: Sequence[Call], entry: Mapping[str, Any]
+) -> list[Check]:
+    """Report the sample and its estimate. The package tolerates the failures among `trials`."""
+    passed = [trial for trial in trials if trial.failure is None]
+    counts = Counter(trial.call.language for trial in passed)
     kinds = ", ".join(f"{count} {language}" for language, count in sorted(counts.items()))
-    detail = f"{len(sample)} of {len(calls)} files compile ({kinds})"
-    if excused:
+    detail = f"{len(passed)} of {len(calls)} files compile ({kinds})"
+    if excused := len(trials) - len(passed):
         detail += f"; {excused} more did not, which the package allows"
-    return _check("sample", "passed" if sample else "not run", detail)
+    checks = [_check("sample", "passed" if passed else "not run", detail)]
+    if passed and _can_estimate(entry):
+        expected = estimate.describe(passed, calls, int(os.environ["MAX_JOBS"]))
+        checks.append(_check("estimate", "passed", expected))
+    return checks
 
 
 def _require_cuda(calls: Sequence[Call], entry: Mapping[str, Any]) -> None:
@@ -118,31 +140,32 @@ def _require_cuda(calls: Sequence[Call], entry: Mapping[str, Any]) -> None:
         fail("built-without-cuda", f"None of the build's {len(calls)} files is compiled by nvcc.")
 
 
-def _try_cmake(tool: BuildTool, entry: Mapping[str, Any]) -> Check:
+def _try_cmake(tool: BuildTool, entry: Mapping[str, Any]) -> list[Check]:
     """Compile a sample of a configured cmake project's files."""
     calls = cmake_steps.compiler_calls(tool)
     if not calls:
-        return _check("sample", "not run", f"{Path(tool.program).name} lists no compiler call")
+        return [_check("sample", "not run", f"{Path(tool.program).name} lists no compiler call")]
     # An extension can have its kernels in a later step, as PyTorch had before 1.0.
     if configure_summary.switches().get("USE_CUDA"):
         _require_cuda(calls, entry)
-    sample = sampling.choose(calls)
+    sample = _sample(calls, entry)
     say(f"configured; running the code generators that {len(sample)} sample files need")
     if code := cmake_steps.generate_for(tool, sample):
         sys.exit(code)
-    if failures := _compile(sample):
-        sys.stdout.buffer.writelines(output for _, output in failures)
+    trials = _compile(sample, anew=_can_estimate(entry))
+    if failures := [trial.failure for trial in trials if trial.failure is not None]:
+        sys.stdout.buffer.writelines(failures)
         sys.exit(1)
-    return _sample_check(sample, calls)
+    return _sample_checks(trials, calls, entry)
 
 
-def _try_setuptools(command: Sequence[str], entry: Mapping[str, Any]) -> Check:
+def _try_setuptools(command: Sequence[str], entry: Mapping[str, Any]) -> list[Check]:
     """Compile a sample of the calls that the dry pass recorded."""
     recorded = _recorded()
     calls = list(recorded.values())
-    sample = sampling.choose([call for call in calls if call.source.exists()])
-    failures = _compile(sample)
-    if failures:
+    sample = _sample([call for call in calls if call.source.exists()], entry)
+    trials = _compile(sample, anew=_can_estimate(entry))
+    if failures := [(each.call, each.failure) for each in trials if each.failure is not None]:
         # The package decides whether a failed call ends the build.
         for file, call in recorded.items():
             for output in (output for failed, output in failures if failed is call):
@@ -150,8 +173,7 @@ def _try_setuptools(command: Sequence[str], entry: Mapping[str, Any]) -> Check:
         snapshot.restore()
         snapshot.take()
         _configure(command, entry)
-    passed = [call for call in sample if all(call is not failed for failed, _ in failures)]
-    return _sample_check(passed, calls, excused=len(failures))
+    return _sample_checks(trials, calls, entry)
 
 
 def _try_build(command: Sequence[str], entry: Mapping[str, Any]) -> list[Check]:
@@ -161,9 +183,9 @@ def _try_build(command: Sequence[str], entry: Mapping[str, Any]) -> list[Check]:
     if entry["builds_torch"]:
         checks.append(_summary_check())
     if tool:
-        return [*checks, _try_cmake(tool, entry)]
+        return [*checks, *_try_cmake(tool, entry)]
     if _recorded():
-        return [*checks, _try_setuptools(command, entry)]
+        return [*checks, *_try_setuptools(command, entry)]
     return [*checks, _check("sample", "passed", "the build command ran to its end")]
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from builder.guest.build import configure_summary
-from builder.guest.rehearse import cmake_steps, sampling
+from builder.guest.rehearse import cmake_steps, estimate, sampling
 
 
 def command(library, source, compiler="/opt/shims/g++"):
@@ -126,3 +126,17 @@ def test_only_a_feature_that_was_asked_for_is_missed(summary):
     line = b"--     USE_CUDNN           : OFF\n"
     assert summary.left_out(line, ["cuda"]) is None
     assert summary.left_out(line, ["cuda", "cudnn"])[0] == "cudnn-not-found"
+
+
+def test_the_estimate_weighs_each_language_by_its_files(tmp_path):
+    lines = [command("ext", f"k{n:02}.cu", "/opt/cuda/bin/nvcc") for n in range(60)]
+    calls = sampling.calls_in(
+        [*lines, command("ext", "a.cpp"), command("ext", "b.cpp")], tmp_path, {}
+    )
+    first, second = estimate.typical(calls[::-1])
+    assert (first.source.name, second.source.name) == ("k20.cu", "k40.cu")
+    measured = [(first, 60, 2e9), (second, 180, 3e9), (calls[-1], 120, 1e9)]
+    trials = [estimate.Trial(call, None, seconds, memory) for call, seconds, memory in measured]
+    assert estimate.describe(trials, calls, 4) == (
+        "roughly 31 min and 12.0 GB with 4 at a time; a compiler took up to 3.0 GB"
+    )
