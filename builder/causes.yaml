@@ -13,7 +13,7 @@ commands:
   download-missing: The server answers, but does not have the file.
   hash-mismatch: A download does not have the expected hash.
   bad-signature: Debian's keys do not sign a mirror's package list.
-  no-apt: Choosing Debian packages needs apt, which this machine lacks.
+  no-apt: Choosing Debian packages needs apt, and neither this machine's nor that of Debian's image can be had.
   no-debian-keyring: This machine has no Debian archive keyring to check signatures with.
   no-debian-mirror: This machine's settings name no Debian mirror.
   registry-login: The registry wants credentials for the image.

@@ -7,6 +7,9 @@ from builder.facts.tables import document, table
 from builder.facts.versions import Span, older, series
 from builder.model.arch import Arch
 
+DEFAULT_SUITE = "bookworm"
+"""The Debian suite of a root whose CUDA does not come from Debian."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Toolkit:
@@ -76,6 +79,11 @@ def debian_suite(cuda: str) -> str | None:
     """Return the Debian suite that supplies this toolkit, when conda-forge does not."""
     kit = toolkit(cuda)
     return kit.package if kit and kit.package not in ("", "conda") else None
+
+
+def debian_suites() -> list[str]:
+    """List the Debian suites that supply a toolkit."""
+    return sorted({suite for suite in map(debian_suite, toolkits()) if suite})
 
 
 def is_packaged(cuda: str) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from builder.fetch.debian_images import DebianImages
 from builder.fetch.store import Store
 from builder.model.events import Notify, ignore
 
@@ -13,8 +14,10 @@ class Context:
     store: Store
     notify: Notify
     """Tells the user what is happening."""
+    debian_images: DebianImages | None = None
+    """None for a command that uses no engine."""
 
     @classmethod
-    def at(cls, cache: Path, notify: Notify = ignore) -> Self:
+    def at(cls, cache: Path, notify: Notify = ignore, images: DebianImages | None = None) -> Self:
         """Create a context whose store is in the folder `cache`."""
-        return cls(Store(cache, notify), notify)
+        return cls(Store(cache, notify, images), notify, images)

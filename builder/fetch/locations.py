@@ -5,7 +5,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from builder.errors import InputError, NetworkError
+from builder.errors import InputError, NetworkError, UnavailableError
+from builder.fetch.debian_images import DebianImages
 from builder.fetch.download import Advance, download, is_gone, stated_size
 from builder.fetch.faults import MissingFileError, UnsizedWrongBytesError, WrongBytesError
 from builder.fetch.index_search import download_indexes, is_first_failure
@@ -38,6 +39,10 @@ def _in_index(index: pypi.Index, artifact: Artifact, notify: Notify) -> Address:
     raise MissingFileError(f"{artifact.file} is not listed by {index.mirror.label}.")
 
 
+def _on(mirror: Mirror, artifact: Artifact) -> Lookup:
+    return partial(Address, mirror, mirror.at(artifact.location, artifact.file), artifact.file)
+
+
 def _lookups(artifact: Artifact, notify: Notify) -> Iterator[Lookup]:
     """Yield, for each mirror, best first, a function that returns the file's address there.
 
@@ -49,10 +54,8 @@ def _lookups(artifact: Artifact, notify: Notify) -> Iterator[Lookup]:
     elif artifact.kind in ("conda", "debian"):
         if ".." in artifact.location.split("/"):
             raise InputError(f"The lock's folder for {artifact.file} is not valid.", "Lock again.")
-        settings = conda if artifact.kind == "conda" else apt
-        for mirror in settings.mirrors():
-            url = mirror.at(artifact.location, artifact.file)
-            yield partial(Address, mirror, url, artifact.file)
+        for mirror in conda.mirrors() if artifact.kind == "conda" else apt.known_mirrors():
+            yield _on(mirror, artifact)
     elif artifact.location.lower().startswith(("http://", "https://")):
         host = public_address(artifact.location).split("/")[2]
         server = Mirror(artifact.location, host)
@@ -71,11 +74,13 @@ def _lookups(artifact: Artifact, notify: Notify) -> Iterator[Lookup]:
         )
 
 
-def _final_error(artifact: Artifact, errors: list[NetworkError]) -> InputError | NetworkError:
+def _final_error(artifact: Artifact, errors: list[NetworkError]) -> InputError | UnavailableError:
     """Return the error to report when every mirror failed, with the fix for this kind of file.
 
     A wrong hash is reported first, then a mirror that failed, then one that lacks the file.
     """
+    if not errors:
+        return apt.no_mirror()
     error = min(
         errors, key=lambda e: (not isinstance(e, WrongBytesError), type(e) is MissingFileError)
     )
@@ -102,10 +107,21 @@ def _final_error(artifact: Artifact, errors: list[NetworkError]) -> InputError |
     )
 
 
-def download_artifact(artifact: Artifact, into: Path, notify: Notify, advance: Advance) -> None:
+def download_artifact(
+    artifact: Artifact, into: Path, notify: Notify, advance: Advance, images: DebianImages | None
+) -> None:
     """Download a locked file from the first mirror that delivers it with the right hash."""
     errors: list[NetworkError] = []
-    for lookup in _lookups(artifact, notify):
+
+    def lookups() -> Iterator[Lookup]:
+        yield from _lookups(artifact, notify)
+        no_mirror_has_it = all(type(error) is MissingFileError for error in errors)
+        if artifact.kind == "debian" and images and no_mirror_has_it:
+            lack = _final_error(artifact, errors)
+            assert isinstance(lack, UnavailableError)
+            yield from (_on(mirror, artifact) for mirror in images.all_mirrors(lack, notify))
+
+    for lookup in lookups():
         try:
             address = lookup()
             download(address, into, notify, advance, artifact.sha256, artifact.size)

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from builder.errors import DiskError, InputError, NetworkError
+from builder.fetch.debian_images import DebianImages
 from builder.fetch.meter import Meter
 from builder.fetch.parallel import in_parallel
 from builder.model.events import Note, Notify, ignore
@@ -45,9 +46,11 @@ def is_fresh(index: Path) -> bool:
 class Store:
     """Downloads files and keeps them by hash. Safe to share between threads and processes."""
 
-    def __init__(self, root: Path, notify: Notify = ignore) -> None:
+    def __init__(
+        self, root: Path, notify: Notify = ignore, images: DebianImages | None = None
+    ) -> None:
         self.root = root
-        self._notify = notify
+        self._notify, self._images = notify, images
         self._verified: set[tuple[Path, int, int, int]] = set()
 
     def path(self, artifact: Artifact) -> Path:
@@ -170,7 +173,7 @@ class Store:
             if self.path(artifact).exists():
                 self._notify(Note(text=f"The stored {artifact.file} is damaged.", warning=True))
             advance = partial(meter.advance, artifact.sha256)
-            download_artifact(artifact, unfinished, self._notify, advance)
+            download_artifact(artifact, unfinished, self._notify, advance, self._images)
             self._publish(unfinished, artifact)
 
     @contextmanager

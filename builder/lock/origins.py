@@ -8,16 +8,15 @@ from builder.compat.combination import combination_of
 from builder.compat.cudnn import cudnn_to_lock
 from builder.errors import InputError
 from builder.facts.systems import base_cudnn, base_images
-from builder.facts.toolkits import conda_offers, debian_suite
+from builder.facts.toolkits import DEFAULT_SUITE, conda_offers, debian_suite
 from builder.facts.versions import same
 from builder.model.entry import NONE, Entry
 from builder.model.lock import CudaOrigin, GccOrigin
 from builder.recipes.recipe import Recipe
 
-SUITE = "bookworm"
 TOOLS = (
     *("python=3.12", "micromamba>=2", "ccache>=4.11", "make", "git", "patchelf"),
-    *("auditwheel>=6.5", "python-installer"),
+    *("auditwheel>=6.5", "python-installer", "less", "nano"),
 )
 OLD_RUNTIME = "libstdcxx-ng=7.5"
 """The libstdc++ to link against. Its symbols fit manylinux_2_28, the tag of torch's own wheels."""
@@ -36,7 +35,7 @@ def origins_of(entry: Entry) -> Origins:
     cuda = _cuda_origin(entry)
     # The system's libraries go best with the system's compiler.
     gcc: GccOrigin = "system" if entry.base or entry.apt or cuda == "debian" else "conda"
-    suite = debian_suite(entry.cuda or "") if cuda == "debian" else SUITE
+    suite = debian_suite(entry.cuda or "") if cuda == "debian" else DEFAULT_SUITE
     return Origins(cuda=cuda, gcc=gcc, suite=None if entry.base else suite)
 
 

@@ -9,7 +9,7 @@ from packaging.version import Version
 from builder.errors import InputError
 from builder.facts.versions import same
 from builder.fetch.context import Context
-from builder.lock import base
+from builder.lock import base, base_packages
 from builder.lock.origins import (
     OLD_RUNTIME,
     TOOLS,
@@ -23,7 +23,6 @@ from builder.lock.origins import (
 )
 from builder.lock.source import lock_source
 from builder.model.entry import Entry
-from builder.model.events import Note
 from builder.model.lock import Artifact, ToolchainLock
 from builder.recipes.recipe import Recipe
 from builder.runtime.protocol import Runtime
@@ -37,9 +36,9 @@ def _refuse(entry: Entry, problem: str, fix: str, cause: str) -> InputError:
     return InputError(f"{entry.origin.at('base')}: {entry.name}: {problem}", fix, cause=cause)
 
 
-def _check_base(entry: Entry, name: str, origins: Origins, found: base.Survey) -> None:
+def _check_base(entry: Entry, origins: Origins, found: base.Survey) -> None:
     if found.machine != "x86_64" or not found.glibc:
-        problem = f"{name} is not an x86-64 image with glibc and a shell."
+        problem = f"{entry.base} is not an x86-64 image with glibc and a shell."
         raise _refuse(entry, problem, "Use a Debian, Ubuntu or Red Hat image.", "bad-input")
     if origins.cuda != "base":
         return
@@ -60,21 +59,15 @@ def _on_image(
 ) -> tuple[ToolchainLock, bool]:
     """Lock a base image and its added packages. Also return whether it has the entry's cuDNN."""
     origins = origins_of(entry)
-    name = entry.base or f"debian:{origins.suite}-slim"
-    if not entry.base:
-        context.notify(Note(text=f"This machine cannot bootstrap Debian, so {name} is the root."))
-    pinned = base.pin(runtime, name, context.notify)
+    pinned = base.pin(runtime, entry.base or "", context.notify)
     image = base.ensure(runtime, pinned, context.notify)
     found = base.survey(runtime, image, gcc_series(entry))
-    _check_base(entry, name, origins, found)
+    _check_base(entry, origins, found)
     has_gcc = any(_is_release(version, entry.gcc or "") for version in found.gccs.split())
     gcc = gcc_series(entry) if origins.gcc == "system" and not has_gcc else ""
     system: tuple[Artifact, ...] = ()
     if packages or gcc:
-        non_free = origins.cuda == "debian"
-        system, added = base.download(
-            runtime, context.store, image, packages, gcc=gcc, non_free=non_free
-        )
+        system, added = base_packages.choose(runtime, context.store, image, packages, gcc=gcc)
         has_gcc = has_gcc or added
     lock = ToolchainLock(
         inputs=inputs,
@@ -122,7 +115,7 @@ def choose_toolchain(
     origins = origins_of(entry)
     packages = system_packages(entry, recipe, origins)
     has_cudnn = False
-    if entry.base or not debian.can_bootstrap():
+    if entry.base:
         lock, has_cudnn = _on_image(context, runtime(), entry, packages, inputs)
     else:
         lock = _on_debian(context, entry, packages, inputs)

@@ -21,13 +21,16 @@ class _Candidate(NamedTuple):
     used: float
     size: int
     remove: Callable[[], object]
+    is_rare: bool = False
+    """Whether mirrors may have dropped it, as they do a distribution's packages."""
 
 
 def _trim(candidates: list[_Candidate], cap: int) -> None:
-    """Remove the least recently used candidates until the rest fit under the cap."""
+    """Remove the least recently used candidates until the rest fit, and the rare ones last."""
     excess = sum(each.size for each in candidates) - cap
-    for each in sorted(candidates, key=lambda each: each.used):
-        if excess <= 0 or time.time() - each.used < _IN_USE_SECONDS:
+    idle = (each for each in candidates if time.time() - each.used >= _IN_USE_SECONDS)
+    for each in sorted(idle, key=lambda each: (each.is_rare, each.used)):
+        if excess <= 0:
             return
         each.remove()
         excess -= each.size
@@ -39,7 +42,9 @@ def prune() -> None:
     for path in cache_items.items("files", "partial", "hashes", "wheels", "installs"):
         with suppress(OSError):
             remove = partial(cache_items.remove, path)
-            candidates.append(_Candidate(path.stat().st_mtime, cache_items.size_of(path), remove))
+            is_rare = any(file.suffix in (".deb", ".rpm") for file in path.glob("*"))
+            used, size = path.stat().st_mtime, cache_items.size_of(path)
+            candidates.append(_Candidate(used, size, remove, is_rare))
     _trim(candidates, settings().caps().files)
 
 

@@ -11,6 +11,7 @@ from typing import Literal
 
 from builder.errors import EngineError, InputError
 from builder.fetch.context import Context
+from builder.fetch.debian_images import DebianImages
 from builder.model.events import Note, Notify
 from builder.model.settings import settings
 from builder.runtime import choice
@@ -75,13 +76,15 @@ class Run(ExitStack):
         self._guard = threading.RLock()
         self._connect = connect or choice.connect
         self._runtime: Runtime | None = None
+        self._debian_images = DebianImages(self.runtime)
         self._route: str | None = None
         self._must_probe_gpu = options.gpu != "off"
 
     def context(self, entry: str = "") -> Context:
         """Return a context whose events carry this entry id."""
         cache = settings().cache_dir
-        return Context.at(cache, lambda event: self.notify(replace(event, entry=entry)))
+        images = self._debian_images
+        return Context.at(cache, lambda event: self.notify(replace(event, entry=entry)), images)
 
     def check_not_stopped(self) -> None:
         if self.stopping.is_set():

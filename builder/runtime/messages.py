@@ -24,7 +24,7 @@ _TRANSIENT = re.compile(
     r"connection re(fused|set)|toomanyrequests|status: 5\d\d|time(d )?out|EOF|verification failed",
     re.I,
 )
-CHECK_NETWORK = "Check the engine's network and proxy, or leave `base` out."
+CHECK_NETWORK = "Check the engine's network and proxy. If the entry has a `base`, leave it out."
 
 
 def refusal(action: str, text: str) -> TorchbuildError:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from builder.fetch.context import Context
 from builder.fetch.store import Store
-from builder.lock import base
+from builder.lock import base, base_packages
 from builder.lock.job import Job
 from builder.model.lock import ToolchainLock
 from builder.model.value import digest
@@ -30,8 +30,13 @@ def stack(runtime: Runtime, job: Job, *, clean: bool = False) -> list[Image]:
     """List the job's images, from the root to the one that it runs in."""
     lock = job.lock.toolchain
     root = lock.image and base.local_name(runtime, lock.image)
+    return stack_of(runtime, layers(job.entry, lock, root, owner=runtime.owner, clean=clean))
+
+
+def stack_of(runtime: Runtime, ordered: list[Layer]) -> list[Image]:
+    """Put each layer on top of those before it."""
     images: list[Image] = []
-    for layer in layers(job.entry, lock, root, owner=runtime.owner, clean=clean):
+    for layer in ordered:
         text = f"FROM {images[-1].tag}\n{layer.text}" if images else layer.text
         files = scripts_of(layer.name)
         scripts = [file.decode(errors="backslashreplace") for file in files.values()]
@@ -55,7 +60,9 @@ def fetch_base(runtime: Runtime, context: Context, lock: ToolchainLock) -> None:
     """Get the base image, if the lock has one, and the packages that are added to it."""
     if lock.image:
         image = base.ensure(runtime, lock.image, context.notify)
-        base.fetch(runtime, context.store, image, lock.system, non_free=lock.cuda_from == "debian")
+        # Only the lock of an earlier release has Debian's CUDA on a pulled image.
+        non_free = lock.cuda_from == "debian"
+        base_packages.fetch(runtime, context.store, image, lock.system, non_free=non_free)
 
 
 def build(runtime: Runtime, store: Store, images: list[Image], write: Write) -> str:

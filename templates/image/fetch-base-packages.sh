@@ -1,6 +1,7 @@
 #!/bin/sh
 # Downloads packages and what they need into /packages, with the image's own package manager.
 # Usage: fetch-base-packages.sh GCC PACKAGE...    GCC is a version to add if it is offered, or "".
+# With USE_SNAPSHOTS set, a Debian image also reads those in SNAPSHOTS, and those that it names.
 set -eu
 gcc=$1
 shift
@@ -8,6 +9,21 @@ mkdir -p /packages
 if command -v apt-get >/dev/null; then
     [ ! -f /site-ca.pem ] || echo 'Acquire::https::CaInfo "/site-ca.pem";' >/etc/apt/apt.conf.d/99ca
     echo 'Acquire::Retries "3";' >/etc/apt/apt.conf.d/99retries
+    if [ -n "${USE_SNAPSHOTS:-}" ] && grep -qx ID=debian /etc/os-release; then
+        echo 'Acquire::Check-Valid-Until "false";' >/etc/apt/apt.conf.d/99snapshots
+        own=/etc/apt/sources.list.d/debian.sources more=/etc/apt/sources.list.d/snapshots
+        # Debian's images have each source's snapshot in a comment above it.
+        dated='http[^ ]*/[0-9]\{8\}T[0-9]\{6\}Z'
+        if grep -qs "^# $dated" $own; then
+            sed -e '/^URIs:/d' -e "s,^# \($dated\),URIs: \1," $own >$more.sources
+        fi
+        keys=$(sed -n 's/^Signed-By: \(.*\)/[signed-by=\1]/p' $own 2>/dev/null | head -n 1)
+        suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+        {
+            sed -n "s,^# \(deb $dated\),\1,p" /etc/apt/sources.list 2>/dev/null || true
+            for url in ${SNAPSHOTS:-}; do echo "deb $keys $url $suite main"; done
+        } >$more.list
+    fi
     if [ -n "${NON_FREE:-}" ]; then
         find /etc/apt -name '*.sources' -o -name '*.list' |
             xargs sed -i 's/ main$/ main contrib non-free/'

@@ -4,19 +4,35 @@ The tests have a cache folder of their own, and so their own images and volumes,
 TORCHBUILD_TEST_CACHE names a folder to keep between runs instead.
 """
 
+import json
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+import docker
 import pytest
+from docker.errors import ImageNotFound
 from testcontainers.core.config import testcontainers_config
 
 from builder.fetch.context import Context
+from builder.model.value import digest
 from builder.runtime.choice import connect
 from tests.integration.cluster import ClusterUser
-from tests.integration.driving import PrivateEngine, Project, Torchbuild, need_root
+from tests.integration.driving import (
+    PrivateEngine,
+    Project,
+    Torchbuild,
+    free_port,
+    listens,
+    need_root,
+    oldest,
+    wait_for,
+)
+from tests.integration.no_debian import SNAPSHOT, SOURCES, Archive
 
 # Its helper image cannot be pulled everywhere; each test removes its own containers.
 testcontainers_config.ryuk_disabled = True
@@ -123,3 +139,57 @@ def cluster_user(environment, bundled):
     with tempfile.TemporaryDirectory(prefix="tb-") as home:
         context = Context.at(Path(environment["TORCHBUILD_CACHE_DIR"]))
         yield ClusterUser(Path(home), context, bundled.folder / "offline.tar")
+
+
+@pytest.fixture(scope="session")
+def registry(tmp_path_factory):
+    folder, port = tmp_path_factory.mktemp("registry"), free_port()
+    settings = {
+        "version": "0.1",
+        "storage": {"filesystem": {"rootdirectory": str(folder / "data")}},
+        "http": {"addr": f"127.0.0.1:{port}"},
+    }
+    (folder / "config.yml").write_text(json.dumps(settings))
+    command = ["docker-registry", "serve", folder / "config.yml"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            wait_for(lambda: listens(port))
+            yield f"127.0.0.1:{port}"
+        finally:
+            server.terminate()
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
+def archive():
+    with Archive() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def debian_image(registry, archive, environment, bundled):
+    """The repository of an image like Debian's own, whose sources name `archive`."""
+    need_root()
+    client, name = docker.DockerClient(environment["DOCKER_HOST"]), f"{registry}/debian"
+    owner = digest(environment["TORCHBUILD_CACHE_DIR"])[:8]
+    script = 'printf %s "$0" >/etc/apt/sources.list.d/debian.sources'
+    container = client.containers.run(
+        oldest(client.images.list(f"torchbuild-{owner}-root")),
+        ["sh", "-c", script, SOURCES.format(url=archive.url, snapshot=SNAPSHOT)],
+        network_mode="none",
+        detach=True,
+    )
+    assert container.wait()["StatusCode"] == 0
+    client.api.import_image_from_stream(container.export(), repository=name, tag="bookworm-slim")
+    container.remove()
+    tags = [f"{name}:{suite}-slim" for suite in ("bookworm", "bullseye", "trixie")]
+    for tag in tags:
+        client.api.tag(tags[0], *tag.rsplit(":", 1))
+        assert "errorDetail" not in client.images.push(tag)
+    for tag in tags:
+        client.images.remove(tag)
+    yield name
+    for tag in tags:
+        with suppress(ImageNotFound):
+            client.images.remove(tag, force=True)

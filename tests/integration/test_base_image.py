@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import subprocess
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +16,7 @@ from builder.fetch.settings import apt
 from builder.model.value import digest
 from builder.solve.conda import packages as conda
 from builder.wheels.inspection import inspect
-from tests.integration.driving import free_port, git, listens, oldest, wait_for
+from tests.integration.driving import git, oldest
 
 LAY_OUT = """
 set -e
@@ -66,25 +65,6 @@ PATCH = """\
 
 
 @pytest.fixture(scope="module")
-def registry(tmp_path_factory):
-    folder, port = tmp_path_factory.mktemp("registry"), free_port()
-    settings = {
-        "version": "0.1",
-        "storage": {"filesystem": {"rootdirectory": str(folder / "data")}},
-        "http": {"addr": f"127.0.0.1:{port}"},
-    }
-    (folder / "config.yml").write_text(json.dumps(settings))
-    command = ["docker-registry", "serve", folder / "config.yml"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
-        try:
-            wait_for(lambda: listens(port))
-            yield f"127.0.0.1:{port}"
-        finally:
-            server.terminate()
-    shutil.rmtree(folder)
-
-
-@pytest.fixture(scope="module")
 def base(registry, environment, bundled, tmp_path_factory):
     cache, packages = Path(environment["TORCHBUILD_CACHE_DIR"]), tmp_path_factory.mktemp("nvcc")
     context = Context.at(cache)
@@ -99,7 +79,7 @@ def base(registry, environment, bundled, tmp_path_factory):
     tools = client.images.list(f"torchbuild-{digest(str(cache))[:8]}-tools")
     container.image = oldest(tools)
     container.with_volume_mapping(str(packages), "/packages", "ro")
-    container.with_env("MIRROR", apt.mirrors()[0].url)
+    container.with_env("MIRROR", apt.known_mirrors()[0].url)
     name = f"{registry}/nvidia/cuda:13.0.0-devel-debian12"
     with container:
         result = container.exec(["bash", "-c", LAY_OUT])

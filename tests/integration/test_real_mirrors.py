@@ -3,7 +3,9 @@
 import pytest
 
 from builder.fetch.context import Context
+from builder.fetch.settings import apt
 from builder.solve.conda import packages as conda
+from builder.solve.debian import host_apt
 from builder.solve.debian import packages as debian
 from builder.solve.pypi import packages as pypi
 
@@ -34,7 +36,7 @@ def test_the_index_has_torch_and_an_sdist(context):
 
 
 def test_debian_has_a_root_and_non_free(context):
-    if not debian.can_bootstrap():
+    if not (host_apt.is_installed() and apt.keyring() and apt.known_mirrors()):
         pytest.skip("needs apt, Debian's keyring and a Debian mirror")
     root = debian.resolve_root(context, "bookworm")
     assert {"dpkg", "apt", "usr-is-merged"} <= {artifact.name for artifact in root}

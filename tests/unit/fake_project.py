@@ -67,7 +67,6 @@ def _resolve_wheels(context, wanted, python, glibc, local=(), supplied=()):
 
 SOLVERS = {
     "builder.solve.conda.packages.solve": _solve_conda,
-    "builder.solve.debian.packages.can_bootstrap": lambda: True,
     "builder.solve.debian.packages.resolve_root": _resolve_root,
     "builder.solve.debian.packages.resolve": lambda *arguments, installed: (),
     "builder.solve.pypi.packages.resolve": _resolve_wheels,

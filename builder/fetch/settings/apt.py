@@ -152,7 +152,7 @@ def _route(options: dict[str, str], url: str) -> Route:
     )
 
 
-def _with_apt_settings(mirror: Mirror) -> Mirror:
+def with_apt_settings(mirror: Mirror) -> Mirror:
     """Return the mirror with apt's proxy, certificates and the credentials from auth.conf."""
     options = host_options()
     mirror = replace(mirror, route=_route(options, mirror.url))
@@ -177,23 +177,31 @@ def known_mirrors() -> tuple[Mirror, ...]:
         or tuple(Mirror(url, "the default Debian mirror") for url in _tool_default())
     )
     snapshots = from_variable("TORCHBUILD_DEBIAN_SNAPSHOT", Route())
-    return tuple(map(_with_apt_settings, found + snapshots))
+    return tuple(map(with_apt_settings, found + snapshots))
 
 
-def mirrors() -> tuple[Mirror, ...]:
-    """Return `known_mirrors()`, or raise UnavailableError if there are none."""
-    if found := known_mirrors():
-        return found
-    raise UnavailableError(
+def no_mirror() -> UnavailableError:
+    """Return the error for a machine with no `known_mirrors()`."""
+    return UnavailableError(
         "This machine's settings name no Debian mirror.",
-        "Set TORCHBUILD_DEBIAN_MIRROR to one (the address that holds dists/ and pool/), "
-        "or install debootstrap, whose default is then used.",
+        "Set TORCHBUILD_DEBIAN_MIRROR to one: the address that holds dists/ and pool/.",
         cause="no-debian-mirror",
     )
 
 
+def chosen_keyring() -> Path | None:
+    """Return the keyring that the user names in place of Debian's, if any."""
+    if not (chosen := settings().environ.get("TORCHBUILD_DEBIAN_KEYRING")):
+        return None
+    if not (path := Path(os.path.expanduser(chosen)).resolve()).is_file():
+        raise UnavailableError(
+            f"TORCHBUILD_DEBIAN_KEYRING names {path}, which is not a file.",
+            "Correct it, or unset it to use Debian's own keys.",
+            cause="no-debian-keyring",
+        )
+    return path
+
+
 def keyring() -> Path | None:
-    """Return the path of Debian's archive keyring, or None if it is missing."""
-    chosen = settings().environ.get("TORCHBUILD_DEBIAN_KEYRING")
-    candidates = [Path(os.path.expanduser(chosen)).resolve()] if chosen else KEYRINGS
-    return next((path for path in candidates if path.is_file()), None)
+    """Return the keyring that checks signatures on this machine, or None if there is none."""
+    return chosen_keyring() or next((path for path in KEYRINGS if path.is_file()), None)

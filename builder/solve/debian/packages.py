@@ -8,11 +8,10 @@ from urllib.parse import unquote, urlsplit
 
 from builder.errors import InputError, NetworkError
 from builder.fetch.context import Context
-from builder.fetch.mirrors import Mirror
-from builder.fetch.settings import apt as apt_settings
 from builder.model.credentials import scrub
 from builder.model.lock import Artifact
-from builder.solve.debian import apt
+from builder.solve.debian.apt import Apt
+from builder.solve.debian.choice import opened
 from builder.solve.served import UnavailablePackageError
 
 _NAME = r"[a-z0-9][a-z0-9+.-]+"
@@ -24,11 +23,6 @@ _PARTS = {
 }
 
 
-def can_bootstrap() -> bool:
-    """Return whether this machine has apt, Debian's keyring and the address of a mirror."""
-    return bool(apt.is_installed() and apt_settings.keyring() and apt_settings.known_mirrors())
-
-
 def _name(package: str) -> str:
     """Validate `NAME` or `NAME=VERSION`, and return the name."""
     if match := _PACKAGE.fullmatch(package):
@@ -36,16 +30,17 @@ def _name(package: str) -> str:
     raise InputError(f"{package!r} is not a Debian package.", "Write NAME or NAME=VERSION.")
 
 
-def _is_listed(tool: apt.Apt, name: str) -> bool:
+def _is_listed(tool: Apt, name: str) -> bool:
     # apt would read a bare name that it does not know as a regular expression.
     return bool(tool.run("apt-cache", "show", f"?exact-name({name})").stdout.strip())
 
 
-def _artifact(mirror: Mirror, url: str, name: str, version: str, size: str, hash: str) -> Artifact:
+def _artifact(tool: Apt, url: str, name: str, version: str, size: str, hash: str) -> Artifact:
     """Convert one line of `apt-get --print-uris` to an artifact."""
     if not hash.startswith("SHA256:"):
-        raise NetworkError(f"{mirror.label} gives no SHA-256 for {name}.", "Use another mirror.")
-    path, top = (PurePosixPath(unquote(urlsplit(each).path) or "/") for each in (url, mirror.url))
+        problem = f"{tool.mirror.label} gives no SHA-256 for {name}."
+        raise NetworkError(problem, "Use another mirror.")
+    path, top = (PurePosixPath(unquote(urlsplit(each).path) or "/") for each in (url, tool.url))
     return Artifact(
         kind="debian",
         name=name,
@@ -57,7 +52,7 @@ def _artifact(mirror: Mirror, url: str, name: str, version: str, size: str, hash
     )
 
 
-def _solve(tool: apt.Apt, suite: str, packages: Iterable[str]) -> tuple[Artifact, ...]:
+def _solve(tool: Apt, suite: str, packages: Iterable[str]) -> tuple[Artifact, ...]:
     """Return the files that apt would download to install `packages` on an empty system."""
     options = ["--print-uris", "--yes", "--quiet", "-o", "APT::Cmd::Pattern-Only=true"]
     answer = tool.run("apt-get", "install", *options, *packages)
@@ -69,13 +64,13 @@ def _solve(tool: apt.Apt, suite: str, packages: Iterable[str]) -> tuple[Artifact
             "\n    ".join([f"Debian {suite} cannot supply these packages:", *reasons[:12]]),
             "Check the names and versions under `apt`.",
         )
-    artifacts = (_artifact(tool.mirror, *row) for row in _DOWNLOAD.findall(answer.stdout))
+    artifacts = (_artifact(tool, *row) for row in _DOWNLOAD.findall(answer.stdout))
     return tuple(sorted(artifacts, key=lambda artifact: artifact.name))
 
 
 def resolve_root(context: Context, suite: str) -> tuple[Artifact, ...]:
     """Return the packages of a minimal system that has apt."""
-    with apt.opened(context, suite) as tool:
+    with opened(context, suite) as tool:
         # Without usr-is-merged, apt would choose usrmerge and with it all of perl.
         merged = ["usr-is-merged"] if _is_listed(tool, "usr-is-merged") else []
         return _solve(tool, suite, ["?essential", "apt", "mawk", *merged])
@@ -92,7 +87,7 @@ def resolve(
     if not wanted:
         return ()
     present = [artifact for artifact in installed if artifact.kind == "debian"]
-    with apt.opened(context, suite) as tool:
+    with opened(context, suite) as tool:
         listed = set(tool.run("apt-cache", "pkgnames", "--all-names").stdout.split())
         if unknown := sorted(wanted.keys() - listed):
             near = get_close_matches(unknown[0], listed, n=1, cutoff=0.8)
@@ -109,7 +104,7 @@ def resolve(
 def offers(context: Context, suite: str, package: str) -> bool:
     """Return whether the suite has a package of exactly this name."""
     name = _name(package)
-    with apt.opened(context, suite) as tool:
+    with opened(context, suite) as tool:
         return _is_listed(tool, name)
 
 
@@ -125,7 +120,7 @@ def source_package(
     from debian.debian_support import Version
 
     name = _name(package)
-    with apt.opened(context, suite, sources=True) as tool:
+    with opened(context, suite, sources=True) as tool:
         text = tool.run("apt-cache", "showsrc", name).stdout
     records = list(Sources.iter_paragraphs(text.splitlines(), use_apt_pkg=False))
     version = package.partition("=")[2]

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from builder.errors import InputError, NetworkError, UnavailableError
+from builder.errors import InputError, NetworkError
 from builder.fetch.mirrors import Mirror
 from builder.fetch.settings import apt, conda, pypi
 from builder.model.credentials import scrub
@@ -95,7 +95,7 @@ def test_apt_settings(tmp_path, monkeypatch):
         "deb http://m.test/debian-security bookworm-security main\n"
         f"deb mirror+file:{tmp_path}/debian.list bookworm main\n"
     )
-    (mirror,) = apt.mirrors()
+    (mirror,) = apt.known_mirrors()
     assert mirror.url == "https://me:s3%40cret@m.test/debian"
     assert mirror.route.https_proxy == "http://proxy.test"
 
@@ -150,13 +150,12 @@ def test_the_origin_decides_once_apt_has_lists(tmp_path, monkeypatch, system, or
     assert [mirror.url for mirror in apt.known_mirrors()] == expected
 
 
-def test_another_system_uses_a_tools_default_or_says_what_to_set(tmp_path, monkeypatch):
+def test_another_system_uses_a_tools_default(tmp_path, monkeypatch):
     pattern = apt.TOOL_DEFAULTS[0][1]
     monkeypatch.setattr(apt, "TOOL_DEFAULTS", [(tmp_path / "Debian.info", pattern)])
-    with pytest.raises(UnavailableError, match="TORCHBUILD_DEBIAN_MIRROR"):
-        apt.mirrors()
+    assert apt.known_mirrors() == ()
     (tmp_path / "Debian.info").write_text("Suite: sid\nBaseURI: http://m.test/debian/\n")
-    assert apt.mirrors()[0].url == "http://m.test/debian"
+    assert apt.known_mirrors()[0].url == "http://m.test/debian"
 
 
 def test_a_login_goes_to_its_own_server_only(site, new_site, store, monkeypatch):

@@ -59,10 +59,8 @@ def test_a_base_that_cannot_run_points_to_emulation(project, engine, arm):
         project.jobs()
 
 
-def test_a_root_of_another_architecture_is_named_when_there_is_no_base(
-    project, engine, monkeypatch
-):
-    monkeypatch.setattr("builder.solve.debian.packages.can_bootstrap", lambda: False)
+def test_a_base_of_another_architecture_is_named(project, engine):
+    project.define(a={"base": "debian:bookworm-slim"})
     engine.script("base", ["fact machine=aarch64", "fact glibc=2.36"])
     with pytest.raises(InputError, match=r"debian:\w+-slim is not an x86-64 image"):
         project.jobs()

@@ -58,3 +58,15 @@ def test_the_oldest_downloads_go_first_and_todays_stay(monkeypatch):
         monkeypatch.setenv("TORCHBUILD_CACHE_SIZE", cap)
         prune()
         assert set(os.listdir(settings().cache_dir / "files")) == left
+
+
+def test_a_distributions_packages_go_last_since_its_mirrors_drop_them(monkeypatch):
+    files = settings().cache_dir / "files"
+    for used, name in enumerate(["a.deb", "b.rpm", "c.whl"], 1):
+        (folder := files / (str(used) * 64)).mkdir(parents=True)
+        (folder / name).write_bytes(bytes(1024))
+        os.utime(folder, (used, used))
+    for cap, left in (("2K", ["a.deb", "b.rpm"]), ("1K", ["b.rpm"])):
+        monkeypatch.setenv("TORCHBUILD_CACHE_SIZE", cap)
+        prune()
+        assert sorted(path.name for path in files.glob("*/*")) == left

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from builder.errors import InputError, NetworkError, UnavailableError
-from builder.solve.debian import apt
+from builder.solve.debian import host_apt
 from builder.solve.debian import packages as debian
 
 pytestmark = pytest.mark.skipif(
@@ -73,7 +73,6 @@ def names(artifacts):
 
 
 def test_a_root_and_then_only_what_it_lacks(site, context):
-    assert debian.can_bootstrap()
     root = debian.resolve_root(context, "test")
     assert names(root) == ["apt", "libc", "mawk"]
     added = debian.resolve(context, "test", ["g++"], root)
@@ -161,10 +160,9 @@ def test_parts_of_a_source_package(context):
         debian.source_package(context, "test", "libext", ["orig"])
 
 
-def test_a_machine_without_apt_is_told_where_to_lock(context, monkeypatch):
-    monkeypatch.setattr(apt, "is_installed", lambda: False)
-    assert not debian.can_bootstrap()
-    with pytest.raises(UnavailableError, match="on Debian or Ubuntu"):
+def test_a_machine_without_apt_or_an_engine_is_told_where_to_lock(context, monkeypatch):
+    monkeypatch.setattr(host_apt, "is_installed", lambda: False)
+    with pytest.raises(UnavailableError, match="on Debian;"):
         debian.resolve_root(context, "test")
 
 
