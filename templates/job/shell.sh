@@ -21,9 +21,9 @@ export PATH=/tmp/commands:$PATH
 
 $edits enter
 if [ $# = 0 ]; then
-    PS1='torchbuild:\w\$ ' bash --norc
+    bash --rcfile /build/inputs/shell-commands.sh
 else
-    bash -c "$1"
+    bash -c "source /build/inputs/shell-commands.sh; $1"
 fi
 code=$?
 $edits leave

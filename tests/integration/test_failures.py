@@ -74,6 +74,16 @@ def test_the_shell_opens_an_entry_that_was_never_built(locked_plain, torchbuild)
     assert " 13." in result.stdout
 
 
+def test_git_in_the_shell_shows_the_edits_and_a_build_sees_no_repository(locked_plain, torchbuild):
+    script = """
+        sed -i s/42/43/ answer.cpp && cd plain && git diff && git restore .. && git diff --quiet &&
+        ! bash -c 'git rev-parse HEAD' && nano --version && less --version
+    """
+    result = torchbuild.run("shell", "plain", "-c", script, cwd=locked_plain.folder)
+    assert "+int answer() { return 43; }" in result.stdout
+    assert "GNU nano" in result.stdout
+
+
 def test_fail_edit_rerun_save_and_build(locked_plain, torchbuild):
     project = locked_plain
     project.write("ext/answer.cpp", BROKEN)
