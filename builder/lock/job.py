@@ -162,6 +162,7 @@ class Job:
             "arch": [str(arch) for arch in entry.arch],
             "force_arch": entry.force_arch,
             "batch": self.recipe.batch,
+            "any_python": self.recipe.any_python and not entry.builds_torch,
             "builds_torch": entry.builds_torch,
             "uses_torch": entry.uses_torch,
             "torch_pin": torch_pin(entry, self.lock),

@@ -50,7 +50,14 @@ def split(entries: Sequence[Entry], count: int) -> list[tuple[Entry, ...]]:
 def _same_cpu_objects(entry: Entry) -> Hashable:
     toolchain = entry.base, entry.cuda, entry.gcc, entry.torch
     tree = entry.package, entry.source, entry.overlays, entry.patches
-    return toolchain, tree, entry.profile, entry.batch, frozenset(entry.env.items())
+    return (
+        toolchain,
+        tree,
+        entry.profile,
+        entry.batch,
+        entry.any_python,
+        frozenset(entry.env.items()),
+    )
 
 
 def _same_but_python(entry: Entry) -> Hashable:

@@ -125,6 +125,8 @@ class Entry(Value):
     profile: Literal["full", "lean"] = "full"
     batch: bool | None = None
     """Whether files are compiled in batches. None leaves it to the recipe."""
+    any_python: bool | None = None
+    """Whether files are first tried without Python's headers. None leaves it to the recipe."""
     known_fixes: bool = True
     skip_fixes: tuple[str, ...] = ()
     force_arch: bool = True

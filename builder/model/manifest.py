@@ -62,6 +62,7 @@ class AppliedRecipe(Value):
     conda: tuple[str, ...] = ()
     command: str = ""
     batch: bool = False
+    any_python: bool = False
 
 
 class WheelRecipe(Value):

@@ -37,8 +37,14 @@ class Recipe:
     """What the wheel needs at run time, where its source computes that instead of stating it."""
     batch: bool = False
     """Whether files are compiled in batches. The entry's own `batch` is taken into account."""
+    any_python: bool = False
+    """Whether files that do not use Python's API are compiled once for every Python; likewise."""
     test: str | None = None
     """The package's test, for an entry that has no `test` of its own. It needs no GPU."""
+
+
+def _last_given(switches: list[bool | None]) -> bool:
+    return next((on for on in reversed(switches) if on is not None), False)
 
 
 class Table(Value):
@@ -73,7 +79,8 @@ def recipe_for(entry: Entry) -> Recipe:
             env[name] = f"{env.get(name, '')} {flags}".strip()
     version = pinned_version(entry) or ""
     commands = [rule.command for rule in rules if rule.command]
-    batch = [on for on in (*(rule.batch for rule in rules), entry.batch) if on is not None]
+    batch = [*(rule.batch for rule in rules), entry.batch]
+    any_python = [*(rule.any_python for rule in rules), entry.any_python]
     return Recipe(
         env={
             name: value.replace("{version}", version)
@@ -89,7 +96,8 @@ def recipe_for(entry: Entry) -> Recipe:
         fixes=fixes,
         version_variables=_unique(rule.version_variables for rule in rules),
         run_requires=_unique(rule.run_requires for rule in rules),
-        batch=batch[-1] if batch else False,
+        batch=_last_given(batch),
+        any_python=_last_given(any_python),
         test=package.test_for(entry, switches) if package else None,
     )
 

@@ -75,6 +75,7 @@ class Rule(Value):
     needs: tuple[str, ...] = ()
     version_variables: tuple[Variable, ...] = ()
     batch: bool | None = None
+    any_python: bool | None = None
 
     def variables(self, archs: Sequence[Arch]) -> dict[str, str]:
         """Return `env` with `{archs}` filled in. With no archs, such a variable is left out."""

@@ -67,6 +67,7 @@ def _applied(recipe: Recipe, fixes: Sequence[Fix]) -> AppliedRecipe:
         conda=recipe.conda,
         command=recipe.command,
         batch=recipe.batch,
+        any_python=recipe.any_python,
     )
 
 
@@ -91,6 +92,7 @@ def inputs(job: jobs.Job, fixes: Sequence[Fix]) -> dict[str, bytes]:
         # Only the finished wheel knows its version.
         "sbom.json": sbom(carried, "WHEELVERSION"),
     }
-    files = (SMOKE, GUEST / "verify/try_torch.py", shipped("templates") / "job/shell.sh")
+    shell = sorted(shipped("templates").glob("job/shell*.sh"))
+    files = (SMOKE, GUEST / "verify/try_torch.py", *shell)
     copied = {path.name: path.read_bytes() for path in files}
     return {name: text.encode() for name, text in texts.items()} | copied

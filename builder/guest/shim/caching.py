@@ -3,15 +3,17 @@
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from builder.guest import flags
 from builder.guest.batch import calls
 from builder.guest.places import COMPILERS, RUN, SCRATCH, TOOLS
-from builder.guest.shim import header_lookups, memory_tuning
+from builder.guest.shim import any_python, header_lookups, memory_tuning
 from builder.guest.slots import job_slot, object_lock, short_hash
 
 
@@ -65,16 +67,49 @@ def compile_cached(
     cache_only: bool = False,
     quick: bool = False,
 ) -> subprocess.CompletedProcess[bytes]:
-    """Compile through ccache, and compile again if the hit is stale (see `header_lookups`).
+    """Compile through ccache, for any Python if the entry and the file allow that.
 
     With `cache_only`, the object goes only into the cache, and the compiler's output is returned
     instead of printed. A `quick` call, such as a known hit, does not wait for a job slot.
     """
-    identity = call_identity(settings["toolchain"], compiler, folder, arguments)
-    scratch = SCRATCH / f"{os.getpid()}-{short_hash(compiler, folder, arguments)}"
+    name = short_hash(compiler, folder, arguments)
+    scratch, uses_python = SCRATCH / f"{os.getpid()}-{name}", SCRATCH / f"{name}.uses-python"
     SCRATCH.mkdir(exist_ok=True)
-    source = flags.source(arguments) or ""
     arguments = flags.writing_to(arguments, f"{scratch}.o") if cache_only else arguments
+    run = partial(_through_ccache, compiler, settings, folder, environment, scratch, quick=quick)
+    output = flags.value(arguments, "-o")
+    is_batch = calls.is_listing(flags.source(arguments) or "")
+    worth_a_try = settings["any_python"] and not is_batch and not uses_python.exists()
+    try:
+        if worth_a_try and output and (shared := any_python.without_python(arguments, folder)):
+            result = run(shared, capture=True)
+            if any_python.is_machine_fault(result) or (
+                result.returncode == 0 and any_python.is_free_of_python(Path(folder, output))
+            ):
+                sys.stderr.buffer.write(b"" if cache_only else result.stdout)
+                return result
+            Path(folder, output).unlink(missing_ok=True)
+            uses_python.touch()
+        return run(arguments, capture=cache_only)
+    finally:
+        for suffix in (".o", ".o.d"):
+            Path(f"{scratch}{suffix}").unlink(missing_ok=True)
+
+
+def _through_ccache(
+    compiler: str,
+    settings: Mapping[str, Any],
+    folder: str,
+    environment: Mapping[str, str],
+    scratch: Path,
+    arguments: Sequence[str],
+    *,
+    capture: bool,
+    quick: bool,
+) -> subprocess.CompletedProcess[bytes]:
+    """Run ccache, and compile again if the hit is stale (see `header_lookups`)."""
+    identity = call_identity(settings["toolchain"], compiler, folder, arguments)
+    source = flags.source(arguments) or ""
     variables = {**environment, "CCACHE_COMPILERCHECK": f"string:{settings['toolchain']}"}
     launchers = [str(COMPILERS / "repeatable-nvcc")] if compiler == "nvcc" else []
     if calls.is_listing(source):
@@ -101,22 +136,18 @@ def compile_cached(
             [TOOLS / "ccache", COMPILERS / "bin" / compiler, *arguments],
             cwd=folder,
             env={**variables, **more},
-            stdout=subprocess.PIPE if cache_only else None,
-            stderr=subprocess.STDOUT if cache_only else None,
-            close_fds=cache_only,
+            stdout=subprocess.PIPE if capture else None,
+            stderr=subprocess.STDOUT if capture else None,
+            close_fds=capture,
         )
 
-    try:
-        with object_lock(identity), nullcontext() if quick else job_slot():
-            result = ccache()
-            if result.returncode == 0 and lists_headers and _is_stale(arguments, variables, folder):
-                # If this compile fails, make must not take the stale object for up to date.
-                if (output := Path(folder, flags.value(arguments, "-o") or "")).is_file():
-                    output.unlink()
-                result = ccache(CCACHE_RECACHE="1")
-                if result.returncode == 0:
-                    header_lookups.take_record(Path(folder, flags.value(arguments, "-MF") or ""))
-            return result
-    finally:
-        for suffix in (".o", ".o.d"):
-            Path(f"{scratch}{suffix}").unlink(missing_ok=True)
+    with object_lock(identity), nullcontext() if quick else job_slot():
+        result = ccache()
+        if result.returncode == 0 and lists_headers and _is_stale(arguments, variables, folder):
+            # If this compile fails, make must not take the stale object for up to date.
+            if (output := Path(folder, flags.value(arguments, "-o") or "")).is_file():
+                output.unlink()
+            result = ccache(CCACHE_RECACHE="1")
+            if result.returncode == 0:
+                header_lookups.take_record(Path(folder, flags.value(arguments, "-MF") or ""))
+        return result

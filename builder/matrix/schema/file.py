@@ -99,6 +99,11 @@ class Settings(forms.Form):
         description="`true` compiles files with the same flags in batches. "
         "Default: `true` for torch under `profile: lean`, and where a package's recipe says so.",
     )
+    any_python: fields.Switch | None = Field(
+        None,
+        description="`true` compiles each file that does not use Python's API once for all "
+        "Pythons. Default: `true` where a package's recipe says so.",
+    )
     known_fixes: forms.FixesForm | None = Field(
         None,
         description="`false` turns off the source fixes that torchbuild ships, and "

@@ -3,6 +3,9 @@ tried: {level: read, version: 1.6.3}
 minutes: 30  # 7 .cu files and 16 C++ files
 
 rules:
+  - why: It registers its operators with torch, and uses nothing of Python's API.
+    source: csrc of 1.6.3
+    any_python: true
   - why: FORCE_CUDA alone also builds a CPU twin of each module, which is never loaded.
     source: setup.py and torch_cluster/__init__.py of 1.6.3
     when: {uses_cuda: true}

@@ -3,6 +3,9 @@ tried: {level: run, version: 2.1.2}
 minutes: 20  # 3 .cu files, and 7 C++ files twice
 
 rules:
+  - why: It registers its operators with torch, and uses nothing of Python's API.
+    source: csrc of 2.1.2
+    any_python: true
   - why: setup_requires would download pytest-runner in the middle of the build.
     source: setup.py of 2.0.7
     when: {version: "<2.0.9"}

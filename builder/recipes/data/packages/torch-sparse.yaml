@@ -6,6 +6,9 @@ install_with: [torch-scatter]
 imports_alone: false
 
 rules:
+  - why: It registers its operators with torch, and uses nothing of Python's API.
+    source: csrc of 0.6.18
+    any_python: true
   - why: FORCE_CUDA alone also builds a CPU twin of each module, which is never loaded.
     source: setup.py and torch_sparse/__init__.py of 0.6.18
     when: {uses_cuda: true}

@@ -2,6 +2,11 @@ version: 1
 tried: {level: run, version: 1.2.2}
 minutes: 14  # 2 .cu files, and 5 C++ files twice
 
+rules:
+  - why: It registers its operators with torch, and uses nothing of Python's API.
+    source: csrc of 1.2.2
+    any_python: true
+
 test:
   when: {release: ">=1.2"}
   run: >-
