@@ -26,6 +26,7 @@ _CCACHE_SPELLINGS = {
     "--device-c": ["-c", "-rdc=true"],
 }
 SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu")
+_CONDA_BUILD_MAP = "-fdebug-prefix-map=/home/conda/feedstock_root/"
 _PYTHON_HEADERS = re.compile(r"(?<=/opt/python/include/python)\d\.\d+[a-z]*")
 
 
@@ -135,7 +136,7 @@ def plain_nvcc(arguments: Sequence[str]) -> list[str]:
 
 
 def for_any_python(arguments: Sequence[str]) -> list[str]:
-    """Remove the Python version from include paths.
+    """Remove the Python version from include paths, and the folder that Python was built in.
 
     Builds for different Pythons then share the objects that never include Python.h. conda's
     `compiler_compat` linker is removed too: it cannot read newer debug sections.
@@ -145,7 +146,7 @@ def for_any_python(arguments: Sequence[str]) -> list[str]:
         if arg.endswith("/compiler_compat"):
             if kept and kept[-1] == "-B":
                 kept.pop()
-        elif arg != "-Wl,--sysroot=/":
+        elif arg != "-Wl,--sysroot=/" and not arg.startswith(_CONDA_BUILD_MAP):
             kept.append(_PYTHON_HEADERS.sub("", arg))
     return kept
 

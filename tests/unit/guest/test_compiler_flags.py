@@ -57,6 +57,7 @@ def test_arch_flags_are_found_in_response_files(tmp_path):
 def test_calls_are_the_same_for_every_python():
     def call(version):
         compat = ["-B", "/opt/python/compiler_compat", "-Wl,--sysroot=/"]
+        compat.append(f"-fdebug-prefix-map=/home/conda/feedstock_root/{version}/work=/usr/src")
         return flags.for_any_python([*compat, f"-I/opt/python/include/python{version}", "a.c"])
 
     assert call("3.7m") == call("3.12") == ["-I/opt/python/include/python", "a.c"]
