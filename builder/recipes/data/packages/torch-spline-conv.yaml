@@ -1,11 +1,15 @@
 version: 1
 tried: {level: run, version: 1.2.2}
-minutes: 14  # 2 .cu files, and 5 C++ files twice
+minutes: 9  # 2 .cu files and 5 C++ files
 
 rules:
   - why: It registers its operators with torch, and uses nothing of Python's API.
     source: csrc of 1.2.2
     any_python: true
+  - why: FORCE_CUDA alone also builds a CPU twin of each module, which is never loaded.
+    source: setup.py and torch_spline_conv/__init__.py of 1.2.2
+    when: {uses_cuda: true}
+    env: {FORCE_ONLY_CUDA: "1"}
 
 test:
   when: {release: ">=1.2"}
