@@ -40,11 +40,16 @@ testcontainers_config.ryuk_disabled = True
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Each process builds its own toolchains, so tests that need the same one stay together."""
+    """Each process builds its own toolchains, so tests that need the same one stay together.
+
+    The light toolchain's tests would take far longer than the others, which take on those that
+    bring a runtime or a base of their own.
+    """
     for item in items:
         if "environment" in item.fixturenames:
             light = {"plain", "bundled"}.intersection(item.fixturenames)
-            item.add_marker(pytest.mark.xdist_group("plain" if light else "cuda"))
+            own = {"cluster_user", "base"}.intersection(item.fixturenames)
+            item.add_marker(pytest.mark.xdist_group("plain" if light and not own else "cuda"))
 
 
 def _environment(host, cache):

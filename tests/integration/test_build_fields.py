@@ -1,4 +1,4 @@
-"""`torch: none`, `subdirectory`, the pin on torch and a `*_FORCE_BUILD` switch, in real builds."""
+"""`torch: none`, `subdirectory`, `any_python`, the pin on torch and a switch, in real builds."""
 
 import zipfile
 from email import message_from_bytes
@@ -50,3 +50,15 @@ def test_a_project_in_a_subdirectory(locked_plain, torchbuild):
     assert requirements(locked_plain) == ["torch==2.11.0"]
     shell = torchbuild.run("shell", "plain", "-c", "rebuild", cwd=locked_plain.folder)
     assert "torchbuild: wrote plain-1+" in shell.stdout
+
+
+def test_two_pythons_share_the_objects_that_do_not_use_them(locked_plain, torchbuild):
+    head = "#include <Python.h>\n"
+    locked_plain.write("ext/shared.cpp", head + "int shared() { return 1; }\n")
+    version = "#if PY_MINOR_VERSION == 13\n13\n#else\n12\n#endif\n"
+    locked_plain.write("ext/answer.cpp", f"{head}int answer() {{ return\n{version}; }}\n")
+    check = "import sys, plain; assert plain.answer == sys.version_info.minor"
+    locked_plain.add("python: [3.12, 3.13]", "any_python: true", f"test: python -c '{check}'")
+    torchbuild.build(locked_plain, "--no-cache")
+    caches = [locked_plain.manifest(f"*py3.{minor}")["cache"] for minor in (12, 13)]
+    assert sum(cache["misses"] for cache in caches) == 5
