@@ -20,7 +20,7 @@ def _against(ours: float, theirs: float, name: str, target: str) -> str:
 
 def matrix(bench: Bench) -> str:
     ours = bench.ours(4).seconds
-    plain = _against(ours, bench.theirs(4, ccache=False), "cibuildwheel", " (target 2.3)")
+    plain = _against(ours, bench.theirs(4, ccache=False), "cibuildwheel", " (target 4)")
     cached = _against(ours, bench.theirs(4, ccache=True), "with ccache", " (target 1.6)")
     return f"ours {ours:.0f} s; {plain}; {cached}"
 
