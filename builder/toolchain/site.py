@@ -111,16 +111,14 @@ def _unpack(
         leftover.remove()
     runtime.volumes.remove(site.volume)
     runtime.volumes.ensure(site.volume, secrets.token_hex(8))
-    cuda, *packages = chosen[:-1]
-    is_last = site == chosen[-1]
-    # The packages' volumes are writable here, to take the bytecode of the modules that builds load.
-    written = [site, *packages] if is_last else [site]
+    others = chosen[:-1] if site == chosen[-1] else []
+    packages = [each.path for each in others if each.path != str(CUDA_SITE)]
     spec = Spec(
         image=image,
         name=name,
-        command=[*GUEST_COMMAND, "setup.install_wheels", *(each.path for each in written)],
-        volumes={each.path: each.volume for each in written},
-        read_only={cuda.path: cuda.volume} if is_last else {},
+        command=[*GUEST_COMMAND, "setup.install_wheels", site.path, *packages],
+        volumes={site.path: site.volume},
+        read_only={each.path: each.volume for each in others},
     )
     with runtime.temporary(spec) as container:
         container.put("/", {f"wheels/{path.name}": path for path in store.fetch_all(site.wheels)})

@@ -18,18 +18,12 @@ from pathlib import Path
 from builder.guest import depfiles, flags
 from builder.guest.batch import calls, interference, options, preprocessed
 from builder.guest.batch.interference import Member
+from builder.guest.machine_faults import is_machine_fault, without_colour
 from builder.guest.places import COMPILERS, SCRATCH
 from builder.guest.slots import short_hash
 
 _MACRO_CHANGE = re.compile(r"^\s*#\s*(?:define|undef)\s+(\w+)", re.MULTILINE)
 _FOR_COMPARING = ("-w", "-ftrack-macro-expansion=0", f"-D__COUNTER__={interference.COUNTER}")
-# A line of source that a message quotes is indented.
-_KILLED = re.compile(
-    r"^(?!\s)(?:.*(?:Killed|died due to signal 9|No space left on device)"
-    r"|cc1\w*: out of memory|virtual memory exhausted)",
-    re.MULTILINE,
-)
-_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _UNIT = "torchbuild_unit_"
 _ERROR = re.compile(r"\berror\b[^:\n]*:")
 
@@ -95,7 +89,7 @@ class Batch:
     def _run(self, command: Sequence[str | Path]) -> subprocess.CompletedProcess[str]:
         result = subprocess.run(command, capture_output=True, encoding="latin-1")
         # Splitting after these would make the wheel depend on the machine.
-        if result.returncode < 0 or (result.returncode and _KILLED.search(result.stderr)):
+        if is_machine_fault(result.returncode, result.stderr):
             raise FailedError(calls.KILLED, result.stderr)
         return result
 
@@ -133,7 +127,7 @@ class Batch:
         result = self._compile(unit)
         if result.returncode == 0:
             return None
-        errors = _COLOUR.sub("", result.stderr)
+        errors = without_colour(result.stderr)
         return Split(blamed(errors, members) or dict.fromkeys(members, "the unit does not compile"))
 
     def _compile_together(self, members: Sequence[Member]) -> Split | None:

@@ -36,6 +36,8 @@ _MODULES = [
     "pip._internal.resolution.resolvelib.resolver",
     "torch.utils.cpp_extension",
 ]
+_LOADED_PACKAGES = ("numpy", "torch")
+_NEVER_LOADED = r"/(tests|_internal|_inductor|_dynamo|onnx|f2py|\.torchbuild)/"
 _IMPORT_MODULES = f"""
 for name in {_MODULES}:
     try:
@@ -77,7 +79,7 @@ def fill_package(folder: Path) -> None:
     def own(parent: str, names: list[str]) -> list[str]:
         return [name for name in names if Path(parent, name) == folder]
 
-    shutil.copytree(SITE, folder / _OUTSIDE, ignore=own)
+    shutil.copytree(SITE, folder / _OUTSIDE, ignore=own, dirs_exist_ok=True)
 
 
 def _link_if_absent(source: str | Path, link: str | Path) -> None:
@@ -126,6 +128,10 @@ def main(folder: Path, *packages: Path) -> None:
         subprocess.run([PYTHON, "-c", _IMPORT_MODULES], check=True)
     else:
         fill_package(folder)
+        if folder.name in _LOADED_PACKAGES:
+            # A file that this Python cannot parse is no fault: the build would not import it.
+            options = ["-qq", "-j0", "-x", _NEVER_LOADED]
+            subprocess.run([PYTHON, "-I", "-S", "-m", "compileall", *options, folder], check=False)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,6 @@ _HEADERS = "/opt/python/include/python"
 _PLAINLY_USES_PYTHON = re.compile(rb"PYBIND11_MODULE|\bpy::|\bPyObject\b")
 # An object for link-time optimisation hides its symbols.
 _NEEDS_PYTHON = re.compile(rb"(?m)\s(_?Py[A-Z_]\w*|__gnu_lto_slim)$")
-_MACHINE_FAULT = re.compile(rb"Killed|No space left|out of memory|memory exhausted")
 
 
 def without_python(arguments: Sequence[str], folder: str) -> list[str] | None:
@@ -28,7 +27,10 @@ def without_python(arguments: Sequence[str], folder: str) -> list[str] | None:
         return None
     if _PLAINLY_USES_PYTHON.search(source.read_bytes()):
         return None
-    return [f"-I{_STAND_INS}", *(arg.replace(_HEADERS, "/nonexistent") for arg in arguments)]
+    hidden = [arg.replace(_HEADERS, "/nonexistent") for arg in arguments]
+    # C would guess the type of a function that only the real header's includes declare.
+    strict = ["-Werror=implicit-function-declaration"] if source.suffix == ".c" else []
+    return [f"-I{_STAND_INS}", *hidden, *strict]
 
 
 def is_free_of_python(output: Path) -> bool:
@@ -36,9 +38,3 @@ def is_free_of_python(output: Path) -> bool:
     nm = shutil.which("nm", path=f"{COMPILERS}/bin") or "nm"
     listed = subprocess.run([nm, output], capture_output=True)
     return listed.returncode == 0 and not _NEEDS_PYTHON.search(listed.stdout)
-
-
-def is_machine_fault(result: subprocess.CompletedProcess[bytes]) -> bool:
-    """Return whether a compile failed for a reason that must not decide the wheel's bytes."""
-    killed = not 0 <= result.returncode < 128
-    return killed or bool(result.returncode and _MACHINE_FAULT.search(result.stdout))

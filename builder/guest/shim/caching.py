@@ -12,6 +12,7 @@ from typing import Any
 
 from builder.guest import flags
 from builder.guest.batch import calls
+from builder.guest.machine_faults import is_machine_fault
 from builder.guest.places import COMPILERS, RUN, SCRATCH, TOOLS
 from builder.guest.shim import any_python, header_lookups, memory_tuning
 from builder.guest.slots import job_slot, object_lock, short_hash
@@ -83,12 +84,13 @@ def compile_cached(
     try:
         if worth_a_try and output and (shared := any_python.without_python(arguments, folder)):
             result = run(shared, capture=True)
-            if any_python.is_machine_fault(result) or (
+            if is_machine_fault(result.returncode, result.stdout.decode(errors="replace")) or (
                 result.returncode == 0 and any_python.is_free_of_python(Path(folder, output))
             ):
                 sys.stderr.buffer.write(b"" if cache_only else result.stdout)
                 return result
-            Path(folder, output).unlink(missing_ok=True)
+            if Path(folder, output).is_file():
+                Path(folder, output).unlink()
             uses_python.touch()
         return run(arguments, capture=cache_only)
     finally:

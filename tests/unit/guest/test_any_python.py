@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from builder.guest.machine_faults import is_machine_fault
 from builder.guest.shim import any_python
 
 pytestmark = pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
@@ -45,14 +46,24 @@ def test_a_file_that_uses_python_in_any_way_is_not(tmp_path, text, flags):
 @pytest.mark.parametrize(
     ("code", "said", "is_fault"),
     [
-        (1, b"error: 'PyLong_Type' was not declared", False),
-        (1, b"g++: fatal error: Killed signal terminated program cc1plus", True),
-        (1, b"error writing to a.s: No space left on device", True),
-        (137, b"", True),
-        (-9, b"", True),
-        (0, b"warning: unused variable 'Killed'", False),
+        (1, "error: 'PyLong_Type' was not declared", False),
+        (1, "g++: fatal error: Killed signal terminated program cc1plus", True),
+        (1, "error writing to a.s: No space left on device", True),
+        (1, 'a.cpp:1: error: no PyErr_SetString\n    1 | PyErr_SetString(e, "Killed");', False),
+        (137, "", True),
+        (-9, "", True),
+        (0, "warning: unused variable 'Killed'", False),
     ],
 )
 def test_the_machine_never_decides_which_headers_a_file_gets(code, said, is_fault):
-    result = subprocess.CompletedProcess([], code, said)
-    assert any_python.is_machine_fault(result) == is_fault
+    assert is_machine_fault(code, said) == is_fault
+
+
+@pytest.mark.parametrize(
+    ("body", "compiles"), [("return *strerror_r(1, 0, 0);", True), ("return isdigit(1);", False)]
+)
+def test_c_gets_the_declarations_that_it_would_have_had_or_fails(tmp_path, body, compiles):
+    (tmp_path / "a.c").write_text(f"#include <Python.h>\nint f(void) {{ {body} }}\n")
+    arguments = any_python.without_python([CALL[0], "-c", "a.c", "-o", "a.o"], str(tmp_path))
+    result = subprocess.run(["gcc", *arguments], cwd=tmp_path, capture_output=True)
+    assert (result.returncode == 0) == compiles

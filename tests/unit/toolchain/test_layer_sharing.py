@@ -134,3 +134,9 @@ def test_a_base_image_is_pinned_and_built_on_under_a_tag_of_our_own(project, eng
     root = engine.images.all[engine.images.built[0]]["Dockerfile"]
     assert root.startswith(b"FROM torchbuild-fake-base:5555")
     assert f"FROM ubuntu:22.04@sha256:{'5' * 64}" in (project.folder() / "Dockerfile").read_text()
+
+
+def test_filling_one_volume_cannot_change_another_that_builds_share(project, engine):
+    assert project.build() == ["built"]
+    last = engine.ran("unpack")[-1]
+    assert list(last.volumes) == ["/opt/site"] and "/opt/site/torch" in last.read_only

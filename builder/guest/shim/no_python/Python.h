@@ -1,6 +1,14 @@
 /* Stands in for Python's header. A file that compiles with it uses nothing of Python's API. */
 #pragma once
 
+/* The real one sets these, which choose among the C library's declarations. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE 1
+#endif
+#ifndef _FILE_OFFSET_BITS
+#define _FILE_OFFSET_BITS 64
+#endif
+
 /* The real one brings these, and some add overloads that change what a call means. */
 #include <assert.h>
 #include <errno.h>

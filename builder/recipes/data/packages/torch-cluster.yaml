@@ -8,7 +8,7 @@ rules:
     any_python: true
   - why: FORCE_CUDA alone also builds a CPU twin of each module, which is never loaded.
     source: setup.py and torch_cluster/__init__.py of 1.6.3
-    when: {uses_cuda: true}
+    when: {release: ">=1.6", uses_cuda: true}
     env: {FORCE_ONLY_CUDA: "1"}
 
 test:

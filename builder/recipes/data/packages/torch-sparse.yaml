@@ -11,7 +11,7 @@ rules:
     any_python: true
   - why: FORCE_CUDA alone also builds a CPU twin of each module, which is never loaded.
     source: setup.py and torch_sparse/__init__.py of 0.6.18
-    when: {uses_cuda: true}
+    when: {release: ">=0.6.13", uses_cuda: true}
     env: {FORCE_ONLY_CUDA: "1"}
 
 test:
