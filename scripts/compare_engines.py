@@ -140,6 +140,8 @@ def main() -> int:
     parser.add_argument("--engine", action="append", choices=ENGINES, help="default: all")
     parser.add_argument("--suite", default="sid", help="where they come from; default: sid")
     arguments = parser.parse_args()
+    if os.geteuid():
+        parser.error("Run it as root, who owns the sockets of the engines that it starts.")
     with Run(Options(), ignore) as run:
         own = run.runtime().endpoint
         results = [report(describe(own), build(arguments.matrix, own))]

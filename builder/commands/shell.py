@@ -33,7 +33,7 @@ from builder.runtime.values import Spec
 from builder.sources.patches import diff_trees
 
 _HELP = """\
-  nano FILE          edit a file; `git diff` shows your edits
+  git diff           show your edits
   rebuild            run the build again, here
   save-patch NAME    keep your edits as patches/NAME.patch
   exit               leave; the tree is kept"""

@@ -54,7 +54,11 @@ class DebianImages:
     def _open(self, name: str, notify: Notify) -> DebianImage:
         runtime = self._connect()
         if not runtime.images.exists(name):
-            runtime.images.pull(name, notify)
+            try:
+                runtime.images.pull(name, notify)
+            except TorchbuildError as error:
+                fix = "Name a registry that has it in TORCHBUILD_DEBIAN_IMAGE, with no tag."
+                raise UnavailableError(error.message, fix, cause=error.cause) from None
         output = bytearray()
         with runtime.temporary(Spec(image=name, command=["sh", "-c", _SHOW_SOURCES])) as container:
             container.run(output.extend)

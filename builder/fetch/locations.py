@@ -112,13 +112,16 @@ def download_artifact(
 ) -> None:
     """Download a locked file from the first mirror that delivers it with the right hash."""
     errors: list[NetworkError] = []
+    dropped: MissingFileError | None = None
 
     def lookups() -> Iterator[Lookup]:
+        nonlocal dropped
         yield from _lookups(artifact, notify)
         no_mirror_has_it = all(type(error) is MissingFileError for error in errors)
         if artifact.kind == "debian" and images and no_mirror_has_it:
             lack = _final_error(artifact, errors)
             assert isinstance(lack, UnavailableError)
+            dropped = lack if isinstance(lack, MissingFileError) else None
             yield from (_on(mirror, artifact) for mirror in images.all_mirrors(lack, notify))
 
     for lookup in lookups():
@@ -133,7 +136,11 @@ def download_artifact(
                 text = f"{failure.message} It came from {address.mirror.label} instead."
                 notify(Note(text=text, warning=True))
         return
-    raise _final_error(artifact, errors)
+    final = _final_error(artifact, errors)
+    if dropped and not isinstance(final, MissingFileError | WrongBytesError):
+        # The user named no snapshot, so advice on reaching the image's would only mislead.
+        raise MissingFileError(f"{dropped.message} {final.message}", dropped.fix)
+    raise final
 
 
 def is_served(artifact: Artifact, notify: Notify) -> bool:

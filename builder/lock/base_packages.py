@@ -41,8 +41,9 @@ class _Attempt:
 
 
 def _snapshots() -> dict[str, str]:
-    """Return the variables with which the script reads snapshots too."""
-    urls = [mirror.url for mirror in apt.known_mirrors() if mirror.snapshot]
+    """Return the variables with which the script reads snapshots too. It sees no local folder."""
+    snapshots = (mirror.url for mirror in apt.known_mirrors() if mirror.snapshot)
+    urls = [url for url in snapshots if not url.startswith("file:")]
     return {"USE_SNAPSHOTS": "1", "SNAPSHOTS": " ".join(urls)}
 
 
@@ -89,7 +90,10 @@ def choose(
     if is_short(attempt):
         attempt.raise_if_unreachable()
     if attempt.code and dropped:
-        fix = f"The image's mirror has dropped its release or these files. {_KEEPS_THEM}"
+        fix = (
+            f"The image's mirror has dropped its release or these files. {_KEEPS_THEM} "
+            "If apt cannot locate a package, also check its name under `apt`."
+        )
         raise NetworkError(attempt.message, fix, cause="download-missing")
     if attempt.code:
         fix = "Check the names under `apt`."
@@ -101,21 +105,22 @@ def fetch(
     runtime: Runtime, store: Store, image: str, locked: Sequence[Artifact], *, non_free: bool
 ) -> None:
     """Download locked packages that the store lacks, as on another machine."""
-    if all(map(store.has, locked)):
+    variables = {"ALONE": "1", **({"NON_FREE": "1"} if non_free else {})}
+    attempts: list[_Attempt] = []
+    absent = [each for each in locked if not store.has(each)]
+    while absent and len(attempts) < 2:
+        pins = [f"{it.name}{'=' if it.file.endswith('.deb') else '-'}{it.version}" for it in absent]
+        more = variables | (_snapshots() if attempts else {})
+        attempts.append(_attempt(runtime, store, image, ["", *pins], more))
+        absent = [each for each in absent if not store.has(each)]
+    if not absent:
         return
-    pins = [
-        f"{each.name}{'=' if each.file.endswith('.deb') else '-'}{each.version}" for each in locked
-    ]
-    variables = {"NON_FREE": "1"} if non_free else {}
-    first = _attempt(runtime, store, image, ["", *pins], variables)
-    if not all(map(store.has, locked)):
-        _attempt(runtime, store, image, ["", *pins], variables | _snapshots())
-    if not (absent := [each for each in locked if not store.has(each)]):
-        return
+    first = attempts[0]
     first.raise_if_unreachable()
     named = (each for each in absent if each.name in first.output and each.version in first.output)
     raise NetworkError(
-        f"The base image's archives no longer have {next(named, absent[0]).file} as it was locked.",
+        f"The base image's archives no longer have {next(named, absent[0]).file} as it was locked."
+        f"\n  {first.message}",
         f"Archives drop a package when an update replaces it. {_KEEPS_THEM} Or build from a "
         "bundle, or run `torchbuild matrix lock --upgrade` to lock today's versions.",
         cause="download-missing",

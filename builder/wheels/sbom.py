@@ -35,7 +35,7 @@ def sbom(recipe: WheelRecipe, version: str) -> str:
         **({"subdirectory": entry.subdirectory} if entry.subdirectory else {}),
         "command": applied.command,
         "batch": str(applied.batch).lower(),
-        **({"any_python": "true"} if applied.any_python else {}),
+        **({"any_python": "true"} if applied.any_python and not entry.builds_torch else {}),
         **{f"env:{name}": text for name, text in sorted((applied.env | entry.env).items())},
     }
     tool = {"type": "application", "name": "torchbuild", "version": recipe.torchbuild}

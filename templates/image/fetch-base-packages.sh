@@ -1,6 +1,7 @@
 #!/bin/sh
 # Downloads packages and what they need into /packages, with the image's own package manager.
 # Usage: fetch-base-packages.sh GCC PACKAGE...    GCC is a version to add if it is offered, or "".
+# With ALONE set, apt fetches each package that it can, and nothing that the package needs.
 # With USE_SNAPSHOTS set, a Debian image also reads those in SNAPSHOTS, and those that it names.
 set -eu
 gcc=$1
@@ -21,7 +22,10 @@ if command -v apt-get >/dev/null; then
         suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
         {
             sed -n "s,^# \(deb $dated\),\1,p" /etc/apt/sources.list 2>/dev/null || true
-            for url in ${SNAPSHOTS:-}; do echo "deb $keys $url $suite main"; done
+            # An archive lacks some of these suites, which apt reports and then passes over.
+            for url in ${SNAPSHOTS:-}; do
+                for part in "" -updates -security; do echo "deb $keys $url $suite$part main"; done
+            done
         } >$more.list
     fi
     if [ -n "${NON_FREE:-}" ]; then
@@ -34,8 +38,13 @@ if command -v apt-get >/dev/null; then
         set -- "$@" "g++-$gcc"
         echo "fact gcc=added"
     fi
-    [ $# = 0 ] || apt-get install -qq -y --download-only --no-install-recommends \
-        -o Dir::Cache::Archives=/packages -- "$@"
+    if [ -n "${ALONE:-}" ]; then
+        cd /packages
+        for pin; do apt-get download -qq -o APT::Sandbox::User=root -- "$pin" || true; done
+    elif [ $# != 0 ]; then
+        apt-get install -qq -y --download-only --no-install-recommends \
+            -o Dir::Cache::Archives=/packages -- "$@"
+    fi
 else
     [ ! -f /site-ca.pem ] || cat /site-ca.pem >>/etc/pki/tls/certs/ca-bundle.crt
     manager=$(command -v dnf || command -v yum)

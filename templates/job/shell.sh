@@ -21,7 +21,8 @@ export PATH=/tmp/commands:$PATH
 
 $edits enter
 if [ $# = 0 ]; then
-    bash --rcfile /build/inputs/shell-commands.sh
+    # With --rcfile, bash would read a base image's own start-up file too, which can reset PATH.
+    PROMPT_COMMAND='unset PROMPT_COMMAND; source /build/inputs/shell-commands.sh' bash --norc
 else
     bash -c "source /build/inputs/shell-commands.sh; $1"
 fi

@@ -48,6 +48,7 @@ def test_every_host_makes_the_same_lock(plain, elsewhere, archive):
     plain.add("apt: [zlib1g-dev]")
     locks = []
     for host in ([], LIKE_UBUNTU, LIKE_FEDORA):
+        archive.asked = []
         elsewhere.run("matrix", "lock", "--upgrade", cwd=plain.folder, prefix=host)
         locks.append((plain.folder / "matrix.lock").read_text())
         assert bool(archive.asked) == bool(host)

@@ -7,7 +7,7 @@ from statistics import mean
 
 from builder.guest.rehearse.sampling import Call
 
-_MANY_FILES = 50
+_SEVERAL_FILES, _MANY_FILES = 10, 50
 
 
 @dataclass(frozen=True)
@@ -24,15 +24,18 @@ class Trial:
 
 
 def typical(calls: Sequence[Call]) -> list[Call]:
-    """Choose two files of each language that has many, a third and two thirds down their list.
+    """Choose a file of each language that has several, or two of many, spread over their list.
 
     The rest of the sample is of small files, and would make the estimate far too low.
     """
     by_language = defaultdict(list)
     for call in sorted(calls, key=lambda call: call.output):
         by_language[call.language].append(call)
-    many = [group for group in by_language.values() if len(group) >= _MANY_FILES]
-    return [group[len(group) * third // 3] for group in many for third in (1, 2)]
+    chosen = []
+    for group in by_language.values():
+        count = (len(group) >= _SEVERAL_FILES) + (len(group) >= _MANY_FILES)
+        chosen += [group[len(group) * (index + 1) // (count + 1)] for index in range(count)]
+    return chosen
 
 
 def describe(trials: Sequence[Trial], calls: Sequence[Call], jobs: int) -> str:

@@ -1,12 +1,16 @@
 """The addresses that Debian's own image supplies, and what is said when it cannot be had."""
 
+from types import SimpleNamespace
+
 import pytest
 
-from builder.errors import NoEngineError, UnavailableError
+from builder.errors import NetworkError, NoEngineError, UnavailableError
 from builder.fetch.debian_images import DebianImage, DebianImages
+from builder.fetch.faults import MissingFileError
 from builder.fetch.settings import apt
 from builder.fetch.store import Store
 from builder.model.lock import Artifact
+from builder.solve.debian import choice
 
 MIRROR, SNAPSHOT = "http://m.test/debian", "http://s.test/archive/debian/20250520T000000Z"
 SECURITY = "http://s.test/archive/debian-security/20250520T000000Z"
@@ -66,3 +70,34 @@ def test_with_no_mirror_and_no_engine_both_are_named_and_the_engine_is_sought_on
     assert caught.value.cause == "no-debian-mirror"
     assert all(text in str(caught.value) for text in ("TORCHBUILD_DEBIAN_MIRROR", "Start one."))
     assert tries == [1]
+
+
+class OneImage:
+    def instead_of(self, lack, suite, notify):
+        return DebianImage(None, "", DEB822)
+
+
+@pytest.mark.parametrize(
+    ("own", "failure", "asked"),
+    [
+        ({}, MissingFileError, [MIRROR, SNAPSHOT]),
+        ({}, NetworkError, [MIRROR]),
+        ({"SNAPSHOT": "http://old.test"}, MissingFileError, [MIRROR, "http://old.test", SNAPSHOT]),
+        ({"MIRROR": "http://own.test"}, MissingFileError, ["http://own.test", SNAPSHOT]),
+        ({"MIRROR": "http://own.test"}, NetworkError, ["http://own.test"]),
+    ],
+)
+def test_old_lists_serve_only_when_the_suite_was_dropped(monkeypatch, own, failure, asked):
+    for name, url in own.items():
+        monkeypatch.setenv(f"TORCHBUILD_DEBIAN_{name}", url)
+    urls = []
+
+    def refuse(context, lists, stack):
+        urls.append(lists.mirror.url)
+        raise failure("No lists.")
+
+    monkeypatch.setattr(choice, "_open", refuse)
+    context = SimpleNamespace(debian_images=OneImage(), notify=None)
+    with pytest.raises(failure), choice.opened(context, "bookworm"):
+        pass
+    assert urls == asked

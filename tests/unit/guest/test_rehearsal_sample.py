@@ -135,6 +135,7 @@ def test_the_estimate_weighs_each_language_by_its_files(tmp_path):
     )
     first, second = estimate.typical(calls[::-1])
     assert (first.source.name, second.source.name) == ("k20.cu", "k40.cu")
+    assert (len(estimate.typical(calls[:10])), estimate.typical(calls[:9])) == (1, [])
     measured = [(first, 60, 2e9), (second, 180, 3e9), (calls[-1], 120, 1e9)]
     trials = [estimate.Trial(call, None, seconds, memory) for call, seconds, memory in measured]
     assert estimate.describe(trials, calls, 4) == (
