@@ -1,7 +1,7 @@
 """Builds one locked matrix on several engines, and exits with 1 unless the wheels are equal.
 
 The first engine is the one that torchbuild finds, which must be a local Docker. The others come
-from a Debian suite, and each runs in a privileged container of it, with no network.
+from a Debian suite, and each runs in a container of it, with root's rights and no network.
 """
 
 import argparse
@@ -31,6 +31,11 @@ from builder.toolchain import image
 from builder.toolchain.layers import layers
 
 TORCHBUILD = str(Path(sys.executable).with_name("torchbuild"))
+# Containers inside need a /proc and a /sys with nothing hidden, and cgroups of their own.
+_SET_UP = """
+mount -t proc proc /proc && mkdir /whole-sys && mount -t sysfs sysfs /whole-sys
+for each in $(findmnt -rno TARGET -t cgroup,cgroup2); do mount -o remount,bind,rw $each; done
+"""
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,7 @@ def engine_image(run: Run, suite: str, engine: Engine) -> str:
     """Build a Debian root with the engine's packages, and return its tag."""
     context, runtime = run.context(), run.runtime()
     root = debian.resolve_root(context, suite)
-    system = debian.resolve(context, suite, engine.packages, installed=root)
+    system = debian.resolve(context, suite, ["mount", *engine.packages], installed=root)
     lock = ToolchainLock(
         inputs=digest(), glibc="", cuda_from="none", gcc_from="system", root=root, system=system
     )
@@ -102,10 +107,14 @@ def started(run: Run, suite: str, engine: Engine) -> Iterator[str]:
     with TemporaryDirectory(prefix="tb-") as folder:
         container = docker.DockerClient(run.runtime().endpoint).containers.run(
             tag,
-            ["sh", "-ec", engine.script],
+            ["sh", "-ec", _SET_UP + engine.script],
             mounts=[Mount("/socket", folder, type="bind"), Mount("/data", None)],
             network_mode="none",
-            privileged=True,
+            # `privileged` fails on a machine that lacks a capability, and engines need not this one.
+            cap_add=["ALL"],
+            cap_drop=["SYS_RESOURCE"],
+            security_opt=["seccomp=unconfined", "apparmor=unconfined"],
+            device_cgroup_rules=["c *:* rwm"],
             init=True,
             detach=True,
         )

@@ -45,6 +45,9 @@ def _write_root(packages: Sequence[Path], target: Path) -> None:
                 data = next(m for m in ArFile(fileobj=file) if m.name.startswith("data.tar"))
                 with tarfile.open(fileobj=cast(BinaryIO, data), mode="r|*") as content:
                     for member in content:
+                        # From trixie on, base-files has the links that were written above.
+                        if member.issym() and member.name.removeprefix("./") in _MERGED:
+                            continue
                         body = content.extractfile(member) if member.isreg() else None
                         member.name = _IN_MERGED.sub("./usr/", member.name)
                         if member.islnk():

@@ -28,9 +28,11 @@ def _hiding(*paths):
     return ["unshare", "--mount", "sh", "-ec", _HIDE, "sh", " ".join(paths)]
 
 
-_DEBIAN = ("/etc/apt", "/usr/share/keyrings", *(str(path) for path, _ in apt.TOOL_DEFAULTS))
+_ADDRESSES = ("/etc/apt", *(str(path) for path, _ in apt.TOOL_DEFAULTS))
+_DEBIAN = (*_ADDRESSES, "/usr/share/keyrings")
 LIKE_UBUNTU = _hiding(*_DEBIAN)
 """The prefix of a command that finds apt, but neither Debian's keys nor its address."""
+LIKE_UBUNTU_WITH_KEYS = _hiding(*_ADDRESSES)
 LIKE_FEDORA = _hiding(*_DEBIAN, "/usr/bin/apt-*")
 
 

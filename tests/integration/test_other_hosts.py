@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.integration.driving import ROOT, Torchbuild
-from tests.integration.no_debian import LIKE_FEDORA, LIKE_UBUNTU, SNAPSHOT
+from tests.integration.no_debian import LIKE_FEDORA, LIKE_UBUNTU, LIKE_UBUNTU_WITH_KEYS, SNAPSHOT
 
 
 def forget(torchbuild, pattern):
@@ -47,7 +47,7 @@ def test_rootless_podman_builds_the_same_wheel(locked_plain, bundled, environmen
 def test_every_host_makes_the_same_lock(plain, elsewhere, archive):
     plain.add("apt: [zlib1g-dev]")
     locks = []
-    for host in ([], LIKE_UBUNTU, LIKE_FEDORA):
+    for host in ([], LIKE_UBUNTU_WITH_KEYS, LIKE_FEDORA):
         archive.asked = []
         elsewhere.run("matrix", "lock", "--upgrade", cwd=plain.folder, prefix=host)
         locks.append((plain.folder / "matrix.lock").read_text())
@@ -56,15 +56,17 @@ def test_every_host_makes_the_same_lock(plain, elsewhere, archive):
     assert "zlib1g-dev" in locks[0] and "127.0.0.1" not in locks[0]
 
 
-def test_the_image_has_the_keys_that_an_outdated_keyring_lacks(plain, elsewhere):
+def test_the_image_has_the_keys_that_an_outdated_keyring_lacks(plain, elsewhere, tmp_path):
     keys = "/usr/share/keyrings/debian-archive"
     script = f'mount --bind {keys}-removed-keys.gpg {keys}-keyring.gpg && exec "$@"'
     outdated = ["unshare", "--mount", "sh", "-c", script, "sh"]
-    chosen = with_settings(elsewhere, keyring=f"{keys}-removed-keys.gpg")
+    chosen = with_settings(elsewhere, keyring=shutil.copy(f"{keys}-removed-keys.gpg", tmp_path))
     for host in ([], LIKE_FEDORA):
         refused = chosen.run("matrix", "lock", cwd=plain.folder, prefix=host, code=3)
         assert "keys do not sign it" in refused.stderr
-    elsewhere.run("matrix", "lock", cwd=plain.folder, prefix=outdated)
+    for host in (outdated, LIKE_UBUNTU):
+        (plain.folder / "matrix.lock").unlink(missing_ok=True)
+        elsewhere.run("matrix", "lock", cwd=plain.folder, prefix=host)
 
 
 def test_a_lock_from_debian_is_fetched_elsewhere_after_a_file_was_dropped(
