@@ -110,7 +110,7 @@ def started(run: Run, suite: str, engine: Engine) -> Iterator[str]:
             ["sh", "-ec", _SET_UP + engine.script],
             mounts=[Mount("/socket", folder, type="bind"), Mount("/data", None)],
             network_mode="none",
-            # `privileged` fails on a machine that lacks a capability, and engines need not this one.
+            # `privileged` fails on a machine that lacks SYS_RESOURCE, which no engine needs.
             cap_add=["ALL"],
             cap_drop=["SYS_RESOURCE"],
             security_opt=["seccomp=unconfined", "apparmor=unconfined"],

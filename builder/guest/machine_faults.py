@@ -17,4 +17,5 @@ def without_colour(output: str) -> str:
 
 def is_machine_fault(code: int, output: str) -> bool:
     """Return whether a compile failed for a reason that must not decide the wheel's bytes."""
-    return not 0 <= code < 128 or bool(code and _KILLED.search(without_colour(output)))
+    # nvcc ends with 255 when ptxas refuses the code, so not every high code is a signal's.
+    return code < 0 or code in (137, 143) or bool(code and _KILLED.search(without_colour(output)))

@@ -50,6 +50,7 @@ def test_a_file_that_uses_python_in_any_way_is_not(tmp_path, text, flags):
         (1, "g++: fatal error: Killed signal terminated program cc1plus", True),
         (1, "error writing to a.s: No space left on device", True),
         (1, 'a.cpp:1: error: no PyErr_SetString\n    1 | PyErr_SetString(e, "Killed");', False),
+        (255, "ptxas error : File uses too much global constant data", False),
         (137, "", True),
         (-9, "", True),
         (0, "warning: unused variable 'Killed'", False),
