@@ -10,6 +10,7 @@ from builder.lock import base, bundle
 from builder.lock.job import Job
 from builder.lock.lockfile import lock_text, parse_lock
 from builder.lock.planning import load_plan
+from builder.model.borrowed import installed_toolchain
 from builder.model.events import Notify, Stage
 from builder.model.files import write_text
 from builder.model.lock import EntryLock, Lock
@@ -32,7 +33,8 @@ def _stored(job: Job, context: Context) -> Iterator[Path]:
     """Download all that the job fetches, and yield its paths in the store."""
     entry, lock = job.entry, job.lock
     add_local_files(job, context)
-    yield from context.store.fetch_all([*lock.toolchain.artifacts(), *lock.packages.wheels])
+    toolchain = installed_toolchain(entry, lock)
+    yield from context.store.fetch_all([*toolchain.artifacts(), *lock.packages.wheels])
     for source, locked in zip(entry.sources, (lock.source, *lock.overlays), strict=True):
         fetch_source(context, source, locked)
         yield from stored_paths(context, source, locked)

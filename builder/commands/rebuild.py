@@ -10,6 +10,7 @@ from builder.lock.job import LOCAL, Job, portable_source, scripts_digest, skippe
 from builder.lock.source import lock_source
 from builder.matrix.vetting import vet
 from builder.model.addresses import is_local
+from builder.model.borrowed import installed_toolchain
 from builder.model.credentials import HIDDEN
 from builder.model.entry import DebianSource, GitSource, PathSource, Source
 from builder.model.events import Notify
@@ -59,7 +60,7 @@ def preview(recipe: WheelRecipe) -> str:
         lines.append(f"  {_describe(source, locked)}")
     if lock.toolchain.image:
         lines.append(f"  the image {lock.toolchain.image}")
-    artifacts = [*lock.toolchain.artifacts(), *lock.packages.wheels]
+    artifacts = [*installed_toolchain(entry, lock).artifacts(), *lock.packages.wheels]
     mirrors = {"debian": "Debian", "conda": "conda-forge", "pypi": "Python", "base": "image's"}
     for kind, name in mirrors.items():
         if sizes := [each.size for each in artifacts if each.kind == kind]:

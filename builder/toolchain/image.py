@@ -7,6 +7,7 @@ from builder.fetch.context import Context
 from builder.fetch.store import Store
 from builder.lock import base, base_packages
 from builder.lock.job import Job
+from builder.model.borrowed import installed_toolchain
 from builder.model.lock import ToolchainLock
 from builder.model.value import digest
 from builder.runtime.protocol import Runtime
@@ -28,7 +29,7 @@ class Image:
 
 def stack(runtime: Runtime, job: Job, *, clean: bool = False) -> list[Image]:
     """List the job's images, from the root to the one that it runs in."""
-    lock = job.lock.toolchain
+    lock = installed_toolchain(job.entry, job.lock)
     root = lock.image and base.local_name(runtime, lock.image)
     return stack_of(runtime, layers(job.entry, lock, root, owner=runtime.owner, clean=clean))
 

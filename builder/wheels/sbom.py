@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterator
 from urllib.parse import quote, urlencode
 
+from builder.model.borrowed import installed_toolchain
 from builder.model.entry import Diff, Entry, GitSource, Source
 from builder.model.lock import Artifact, EntryLock, SourceLock
 from builder.model.manifest import WheelRecipe
@@ -71,7 +72,7 @@ def _components(entry: Entry, lock: EntryLock) -> Iterator[Component]:
     for patch in entry.patches:
         name = patch.name if isinstance(patch, Diff) else f"edit of {patch.file}"
         yield _component("file", "patch", name, digest(patch))
-    toolchain = lock.toolchain
+    toolchain = installed_toolchain(entry, lock)
     if toolchain.image:
         name, _, image_digest = toolchain.image.partition("@")
         yield _component("container", "root", name, image_digest)

@@ -10,6 +10,8 @@ import subprocess
 import sys
 import zipfile
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from pathlib import Path
 
 from installer import install
@@ -54,22 +56,39 @@ def _writes_into(wheel: Path, folders: Sequence[Path]) -> bool:
     return any(name.startswith(prefixes) for name in names)
 
 
+def _install(wheel: Path, site: Path) -> None:
+    with WheelFile.open(wheel) as source:
+        scheme = {"purelib": site, "platlib": site, "data": site, "scripts": site / "bin"}
+        scheme["headers"] = site / "include" / source.distribution
+        destination = SchemeDictionaryDestination(
+            {name: str(path) for name, path in scheme.items()},
+            interpreter=str(PYTHON),
+            script_kind="posix",
+            overwrite_existing=True,
+        )
+        install(source, destination, {})
+    wheel.unlink()
+
+
 def install_all(site: Path, shared: Sequence[Path] = ()) -> None:
     """Install each wheel in /wheels, and delete its file. Exit at one that writes to `shared`."""
     for wheel in sorted(_WHEELS.glob("*.whl")):
         if _writes_into(wheel, shared):
             sys.exit(SHARED_FOLDER_EXIT)
-        with WheelFile.open(wheel) as source:
-            scheme = {"purelib": site, "platlib": site, "data": site, "scripts": site / "bin"}
-            scheme["headers"] = site / "include" / source.distribution
-            destination = SchemeDictionaryDestination(
-                {name: str(path) for name, path in scheme.items()},
-                interpreter=str(PYTHON),
-                script_kind="posix",
-                overwrite_existing=True,
-            )
-            install(source, destination, {})
-        wheel.unlink()
+        _install(wheel, site)
+
+
+def fill_cuda(site: Path) -> None:
+    """Install NVIDIA's wheels side by side. The only files that they share are empty."""
+    wheels = sorted(_WHEELS.glob("*.whl"), key=lambda wheel: -wheel.stat().st_size)
+    for wheel in wheels:
+        with zipfile.ZipFile(wheel) as archive:
+            # installer fails if another thread has just made the folder that it found missing.
+            for name in archive.namelist():
+                if name.startswith("nvidia/") and ".." not in name:
+                    (site / name).parent.mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(_install, wheels, repeat(site)))
 
 
 def fill_package(folder: Path) -> None:
@@ -122,7 +141,7 @@ def fill_site(packages: Sequence[Path]) -> None:
 
 def main(folder: Path, *packages: Path) -> None:
     if folder == CUDA_SITE:
-        install_all(folder)
+        fill_cuda(folder)
     elif folder == SITE:
         fill_site(packages)
         subprocess.run([PYTHON, "-c", _IMPORT_MODULES], check=True)

@@ -15,6 +15,7 @@ from builder.guest.places import (
     COMPILERS,
     CONDA,
     CUDA,
+    CUDA_SITE,
     OLD_RUNTIME,
     PYTHON,
     RUN,
@@ -38,6 +39,12 @@ _SYSTEM_FOLDERS = {
     "/usr/include": "include",
     "/usr/lib/x86_64-linux-gnu": "lib",
 }
+_WHEEL_FOLDERS = {
+    **{f"lib{name}": name for name in ("cublas", "cufft", "curand", "cusolver", "cusparse")},
+    "libnvblas": "cublas",
+    "libnvrtc": "cuda_nvrtc",
+}
+"""By the start of a library's name, its folder in NVIDIA's wheels before CUDA 13."""
 _TOOLCHAIN_PACKAGE = re.compile(r"libc6|linux-libc|libcrypt-|libstdc|libgcc|nvidia|cuda|libcu[bd+]")
 
 
@@ -88,6 +95,23 @@ def link_toolkit(toolkit: Path, programs: Path) -> None:
     link_all(CUDA, [*programs.glob("nvvm"), *toolkit.glob("extras"), *toolkit.glob("version.*")])
 
 
+def link_wheel_libraries(prefix: Path, wheels: Path) -> None:
+    """Give each of conda's links whose library was left out a target in torch's CUDA wheels."""
+    folder = prefix / "targets/x86_64-linux/lib"
+    major = (folder / "libcudart.so").resolve().name.split(".")[2]
+    for missing in [path for path in folder.glob("*.so") if not path.exists()]:
+        own = (name for start, name in _WHEEL_FOLDERS.items() if missing.name.startswith(start))
+        if (part := next(own, None)) is None:
+            continue
+        target = missing.readlink().name
+        version = target.removeprefix(f"{missing.name}.").split(".")
+        soname = ".".join([missing.name, *version[: 2 if "builtins" in target else 1]])
+        library = wheels / (part if major == "12" else f"cu{major}") / "lib" / soname
+        for name in (target, soname):
+            link(folder / name, library)
+            link(prefix / "lib" / name, library)
+
+
 def place_cudnn_folder(view: Path) -> None:
     """Link `cudnn-lib` to cuDNN's real folder: torch up to 1.2 refuses a folder of links."""
     for library in sorted((view / "lib64").glob("libcudnn.so.*")):
@@ -100,6 +124,7 @@ def place_cuda(origin: str) -> None:
         link_debian_toolkit()
         nvcc = Path("/usr/bin/nvcc")
     elif origin == "conda":
+        link_wheel_libraries(CONDA, CUDA_SITE / "nvidia")
         link_toolkit(CONDA / "targets/x86_64-linux", CONDA)
         link_all(CUDA / "bin", [CONDA / "bin" / name for name in ("ptxas", "nvlink", "fatbinary")])
         nvcc = CONDA / "bin/nvcc"
