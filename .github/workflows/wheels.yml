@@ -19,6 +19,9 @@ on:
       shards:
         description: The most jobs to run.
         default: "8"
+      shares:
+        description: The machines that compile for each of those jobs. Empty takes TORCHBUILD_SHARES.
+        default: ""
       publish:
         description: Replace the index on GitHub Pages with this run's.
         type: boolean
@@ -37,6 +40,7 @@ jobs:
     outputs:
       matrix: ${{ steps.plan.outputs.matrix }}
       locked: ${{ steps.plan.outputs.locked }}
+      shares: ${{ steps.plan.outputs.shares }}
     steps:
       - uses: actions/checkout@v6
         with:
@@ -47,16 +51,47 @@ jobs:
         env:
           NAMES: ${{ inputs.names }}
           SHARDS: ${{ inputs.shards || '8' }}
+          SHARES: ${{ inputs.shares || vars.TORCHBUILD_SHARES || '1' }}
         run: |
           read -ra names <<<"$NAMES"
           torchbuild matrix check -- "${names[@]}"
           matrix=$(torchbuild matrix list --format github --shards "$SHARDS" -- "${names[@]}")
           echo "matrix=$matrix" >>"$GITHUB_OUTPUT"
+          if [ "$SHARES" != 1 ]; then
+            options=(--format github --shards "$SHARDS" --shares "$SHARES")
+            shares=$(torchbuild matrix list "${options[@]}" -- "${names[@]}")
+            echo "shares=$shares" >>"$GITHUB_OUTPUT"
+          fi
           if [ -f matrix.lock ]; then echo locked=true >>"$GITHUB_OUTPUT"; fi
+
+  share:
+    name: ${{ matrix.id }}, share ${{ matrix.share }}
+    needs: plan
+    if: needs.plan.outputs.shares
+    runs-on: ubuntu-24.04
+    timeout-minutes: 360
+    continue-on-error: true
+    strategy:
+      fail-fast: false
+      matrix: ${{ fromJSON(needs.plan.outputs.shares) }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+          submodules: recursive
+      - uses: ./.github/actions/build
+        with:
+          names: ${{ matrix.ids }}
+          label: ${{ matrix.id }}
+          share: ${{ matrix.share }}
+          locked: ${{ needs.plan.outputs.locked }}
+          remote-cache: ${{ secrets.TORCHBUILD_REMOTE_CACHE }}
 
   build:
     name: ${{ matrix.id }}
-    needs: plan
+    needs: [plan, share]
+    # It compiles whatever the shares left, and everything if there were none.
+    if: ${{ !cancelled() && needs.plan.result == 'success' }}
     runs-on: ubuntu-24.04
     timeout-minutes: 360
     strategy:
@@ -97,7 +132,9 @@ jobs:
   publish:
     # Only after a whole build, or the site would lose the failed entries' earlier wheels.
     needs: [build, index]
-    if: github.event_name == 'push' && github.ref_type == 'tag' || inputs.publish
+    if: >-
+      !cancelled() && needs.build.result == 'success' && needs.index.result == 'success'
+      && (github.event_name == 'push' && github.ref_type == 'tag' || inputs.publish)
     runs-on: ubuntu-24.04
     concurrency: pages
     permissions:

@@ -26,12 +26,14 @@ def describe_end(event: Finished) -> str:
     if outcome.cause == TORCH_NOT_BUILT:
         return (
             f"skipped ({outcome.cause})\n  It is locked, but its torch has no wheel to compile "
-            "against yet. Build that torch, and rehearse again."
+            "against yet. Build that torch, and run this again."
         )
     if outcome.status == "skipped":
         return f"skipped ({outcome.cause})"
     if outcome.status == "rehearsed":
         return f"rehearsed in {took}. Without --rehearse, it builds from here."
+    if outcome.status == "shared":
+        return f"shared in {took}. When all shares have ended, build without --share."
     if outcome.status == "cached" and not outcome.wheels:
         return "cached: its wheel is already built, so there is nothing to rehearse"
     if failure is None:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from builder.commands.matrix_lock import Locks, against, refuse_the_impossible
-from builder.errors import EngineError
+from builder.errors import EngineError, InputError
 from builder.lock.job import Job
 from builder.lock.locker import Mode
 from builder.lock.planning import load_plan
@@ -29,6 +29,17 @@ def _forget_last_summary(path: Path) -> None:
     path.unlink(missing_ok=True)
 
 
+def _check_share(options: Options) -> None:
+    if options.rehearse or options.no_cache:
+        other = "--rehearse" if options.rehearse else "--no-cache"
+        raise InputError(f"--share does not go with {other}.", "Leave one of them out.")
+    if not options.remote_cache:
+        raise InputError(
+            "--share needs a cache from which the last job can take its objects.",
+            "Name one with --remote-cache or TORCHBUILD_REMOTE_CACHE.",
+        )
+
+
 def build_matrix(
     file: Path,
     names: Sequence[str] | None,
@@ -39,8 +50,10 @@ def build_matrix(
     shard: str | None,
 ) -> tuple[Summary, int]:
     """Build the selected entries, and return their summary and the exit code."""
-    if not options.rehearse:
+    if not options.trial:
         _forget_last_summary(options.out / "summary.json")
+    if options.share:
+        _check_share(options)
     # A cap that cannot be read is refused now, and not after the compile.
     settings().caps()
     if options.remote_cache:
@@ -74,7 +87,7 @@ def build_matrix(
 
         results = build_all(run, file, plan.entries, lock)
         summary = Summary(entries=tuple(result.outcome for result in results))
-        if not options.rehearse:
+        if not options.trial:
             write_text(options.out / "summary.json", summary.model_dump_json(indent=2) + "\n")
         if not run.stopping.is_set() and any(each.status == "built" for each in summary.entries):
             pruning.prune()

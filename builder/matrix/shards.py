@@ -18,15 +18,21 @@ _TOLERANCE = 1.25
 Group = list[Entry]
 
 
-def shard(entries: Sequence[Entry], text: str) -> tuple[Entry, ...]:
-    """Return shard I of N, for the text `I/N`, in the order of `entries`. It can be empty."""
+def parse_part(text: str, kind: str) -> tuple[int, int]:
+    """Return I and N of the text `I/N`. `kind` is the word for such a part."""
     match = re.fullmatch(r" *([0-9]{1,9}) */ *([0-9]{1,9}) *", text)
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise InputError(
-            f"{shown(text)} is not a shard.",
+            f"{shown(text)} is not a {kind}.",
             "Write I/N with I from 1 to N, as in 2/4. Add 1 to an index that starts at 0.",
         )
-    parts, index = split(entries, int(match[2])), int(match[1])
+    return int(match[1]), int(match[2])
+
+
+def shard(entries: Sequence[Entry], text: str) -> tuple[Entry, ...]:
+    """Return shard I of N, for the text `I/N`, in the order of `entries`. It can be empty."""
+    index, count = parse_part(text, "shard")
+    parts = split(entries, count)
     return parts[index - 1] if index <= len(parts) else ()
 
 

@@ -6,13 +6,13 @@ from builder.model.entry import Entry
 from builder.model.lock import EntryLock
 from builder.model.value import Value
 
-Status = Literal["built", "cached", "failed", "skipped", "rehearsed"]
+Status = Literal["built", "cached", "failed", "skipped", "rehearsed", "shared"]
 
 NO_GPU = "not run on a GPU"
 """A `gpu` check's whole detail when there was no GPU. Format 1 has no other field for that."""
 
 TORCH_NOT_BUILT = "torch-not-built"
-"""Why a rehearsal skips an extension: its torch has no wheel yet."""
+"""Why a rehearsal or a share skips an extension: its torch has no wheel yet."""
 
 RECIPE_FILE = "torchbuild.json"
 """In the wheel's `.dist-info` folder."""

@@ -1,4 +1,4 @@
-"""Takes one entry of a run to its outcome: cached, built, rehearsed, skipped or failed."""
+"""Takes one entry of a run to its outcome: cached, built, rehearsed, shared, skipped or failed."""
 
 import errno
 import logging
@@ -61,9 +61,8 @@ class Attempt:
         self.matrix = str(matrix.resolve())
         self.folder = run.options.out / entry.id
         self.context = run.context(entry.id)
-        self.rehearsing = run.options.rehearse
-        log = "rehearsal.log" if self.rehearsing else "build.log"
-        self.log = Log(self.folder / log, self.context.notify)
+        self.trial = run.options.trial
+        self.log = Log(self.folder / f"{self.trial or 'build'}.log", self.context.notify)
         self.clock = Clock(self._announce)
         self.findings = Findings(without_paths(entry), self.clock.stages)
 
@@ -93,7 +92,7 @@ class Attempt:
                 job = lock(self)
             self.findings.entry = without_paths(job.entry)
             self.findings.lock, self.findings.key = job.lock, job.key
-            if self.rehearsing and job.entry.torch_build and not job.entry.torch_wheel:
+            if self.trial and job.entry.torch_build and not job.entry.torch_wheel:
                 return self._ended("skipped", cause=TORCH_NOT_BUILT)
             return self._reuse(job) or self._build(job)
         except (TorchbuildError, OSError) as error:
@@ -116,17 +115,18 @@ class Attempt:
 
     def _reuse(self, job: Job) -> Result | None:
         """Return a `cached` result if a verified wheel has the job's key."""
-        if self.run.options.no_cache:
+        # The last job may run on a machine that lacks this wheel, and so needs every share.
+        if self.run.options.no_cache or self.run.options.share:
             return None
         kept = outputs.kept_folder(job.key)
-        if not self.rehearsing:
+        if not self.trial:
             outputs.reinstate(self.folder, job.key)
         for folder in (self.folder, kept):
             manifest = outputs.finished(folder, job.key)
             if manifest is None or manifest.wheel is None or manifest.status == "failed":
                 continue
             _logger.debug("%s: %s has a wheel with its key, %s", self.entry.id, folder, job.key)
-            if self.rehearsing:
+            if self.trial:
                 return self._ended("cached", folder / manifest.wheel.file)
             untried = any(each.detail == NO_GPU for each in manifest.checks)
             reverify = manifest.entry.test != job.entry.test
@@ -158,18 +158,20 @@ class Attempt:
     def _build(self, job: Job) -> Result:
         from builder.pipeline.stages.build import build
         from builder.pipeline.stages.rehearse import rehearse
+        from builder.pipeline.stages.share import compile_share
 
+        stages = {None: build, "rehearsal": rehearse, "share": compile_share}
         workspace = Workspace(self.run.runtime(), self.matrix, self.entry.id)
         with workspace.held(self._wait):
             if reused := self._reuse(job):
                 return reused
             _logger.debug("%s: not cached: %s", self.entry.id, self._why_not_cached(job))
             try:
-                if not self.rehearsing:
+                if not self.trial:
                     outputs.retire(self.folder)
                     self._write_dockerfile(job.entry, job.lock.toolchain)
                 task = Task(self.run, job, workspace, self.context, self.log, self.clock)
-                manifest = (rehearse if self.rehearsing else build)(task, self.findings)
+                manifest = stages[self.trial](task, self.findings)
             except (TorchbuildError, OSError) as error:
                 result, failure = self._failed(error)
                 with suppress(OSError):
@@ -200,12 +202,12 @@ class Attempt:
         failure = _stated(error)
         # On a full disk nothing more can be written, and the user must still be told.
         with suppress(OSError):
-            if not self.rehearsing:
+            if not self.trial:
                 outputs.retire(self.folder)
             failure = self._diagnosis(error)
             manifest = self.findings.manifest("failed", failure=failure)
-            if self.rehearsing:
-                outputs.write_manifest(self.folder, manifest, outputs.REHEARSAL)
+            if self.trial:
+                outputs.write_manifest(self.folder, manifest, f"{self.trial}.json")
             else:
                 outputs.write_manifest(self.folder, manifest)
                 if self.findings.lock is None:

@@ -18,6 +18,7 @@ from builder.sources.folder.own_outputs import MARK, mark_folder
 
 MANIFEST = "manifest.json"
 REHEARSAL = "rehearsal.json"
+SHARE = "share.json"
 _BESIDE_WHEEL = ("build.log", "Dockerfile", "smoke.py")
 _LAST_GOOD = "last-good"
 _ALWAYS_HASHED = 64 << 20

@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from builder.errors import EngineError, InputError
+from builder.errors import EngineError, InputError, NetworkError
 from builder.lock.base import site_certificates
 from builder.model.credentials import without_credentials
 from builder.model.events import Note, Notify
 from builder.pipeline.run import Run
 from builder.pipeline.workspace import Workspace
 from builder.runtime.values import Spec
+from builder.sources.folder.own_outputs import mark_folder
 from builder.toolchain.layers import GUEST_COMMAND
 
 _SCHEMES = {"redis": "redis", "rediss": "redis", "http": "http", "https": "http"}
@@ -84,7 +85,9 @@ def _settled_files(folder: Path) -> dict[str, Path]:
 
 
 @contextmanager
-def _synced(folder: Path, workspace: Workspace, volume: str, notify: Notify) -> Iterator[Remote]:
+def _synced(
+    folder: Path, workspace: Workspace, volume: str, notify: Notify, *, must_write: bool
+) -> Iterator[Remote]:
     """Copy a cache folder into the volume, and copy the new files back afterwards."""
 
     def warn(error: OSError | EngineError) -> None:
@@ -97,6 +100,9 @@ def _synced(folder: Path, workspace: Workspace, volume: str, notify: Notify) -> 
     with workspace.runtime.temporary(spec) as carrier:
         try:
             folder.mkdir(parents=True, exist_ok=True)
+            # So that it is no part of a source folder around it. A read-only cache still serves.
+            with suppress(OSError):
+                mark_folder(folder)
             carrier.put("/shared", _settled_files(folder))
         except (OSError, EngineError) as error:
             warn(error)
@@ -109,12 +115,17 @@ def _synced(folder: Path, workspace: Workspace, volume: str, notify: Notify) -> 
             try:
                 carrier.export("/shared", folder, only_changed=True)
             except OSError as error:
+                if must_write:
+                    raise
                 warn(error)
 
 
 @contextmanager
 def remote_cache(run: Run, workspace: Workspace, notify: Notify) -> Iterator[Remote]:
-    """Make the `--remote-cache` available to a compile. If it cannot be used, only warn."""
+    """Make the `--remote-cache` available to a compile. If it cannot be used, only warn.
+
+    A share has no other result, so it fails then.
+    """
     address = run.options.remote_cache
     if not address or run.options.no_cache:
         yield Remote()
@@ -124,9 +135,12 @@ def remote_cache(run: Run, workspace: Workspace, notify: Notify) -> Iterator[Rem
         opened = _relayed(address, workspace, volume, notify)
     else:
         folder = Path(address.removeprefix("file://")).expanduser()
-        opened = _synced(folder, workspace, volume, notify)
+        opened = _synced(folder, workspace, volume, notify, must_write=bool(run.options.share))
     try:
         with opened as remote:
+            if run.options.share and not remote.environment:
+                problem = "A share goes only into the shared cache, which cannot be used."
+                raise NetworkError(problem, "Check the address in --remote-cache.")
             yield remote
     finally:
         with suppress(EngineError):

@@ -34,6 +34,13 @@ class Options:
     memory: int | None = None
     time_limit: int | None = None
     remote_cache: str | None = None
+    share: tuple[int, int] | None = None
+    """I and N, to compile only share I of N."""
+
+    @property
+    def trial(self) -> Literal["rehearsal", "share"] | None:
+        """What the run does in place of making wheels, which also names its log and manifest."""
+        return "share" if self.share else "rehearsal" if self.rehearse else None
 
 
 class Stopped(Exception):

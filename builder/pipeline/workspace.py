@@ -74,9 +74,9 @@ class Workspace:
         return bool(mark) and self.runtime.volumes.mark(self.name) == mark
 
     def container_name(self, *, rehearsal: bool) -> str:
-        """Return the name of the compile's container, or of the rehearsal's.
+        """Return the name of the compile's container, or of a rehearsal's or a share's.
 
-        They differ, so that a build never takes a rehearsal for its finished compile.
+        They differ, so that a build never takes one of those for its finished compile.
         """
         return f"{self.name}-rehearsal" if rehearsal else self.name
 

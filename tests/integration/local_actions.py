@@ -20,6 +20,9 @@ def load(path):
 def evaluate(expression, context):
     """Knows the few forms that the steps use, and fails on any other."""
     expression = expression.strip()
+    if group := re.search(r"(?<!\w)\(([^()]+)\)", expression):
+        inner = "always()" if evaluate(group[1], context) else "''"
+        return evaluate(expression.replace(group[0], inner), context)
     if "||" in expression:
         left, right = expression.split("||", 1)
         return evaluate(left, context) or evaluate(right, context)
@@ -28,7 +31,7 @@ def evaluate(expression, context):
     if "==" in expression:
         left, right = expression.split("==")
         return evaluate(left, context) == evaluate(right, context)
-    if expression == "always()":
+    if expression in ("always()", "!cancelled()"):
         return True
     if call := re.fullmatch(r"fromJSON\((.*)\)", expression):
         return json.loads(evaluate(call[1], context))
@@ -40,6 +43,15 @@ def evaluate(expression, context):
 
 def expand(text, context):
     return re.sub(r"\$\{\{(.*?)\}\}", lambda found: evaluate(found[1], context), str(text))
+
+
+def _starts(job, passed, context):
+    """As on GitHub, a job is skipped after one that failed or was skipped, unless it says not."""
+    condition, needs = job.get("if", ""), job.get("needs", [])
+    if "!cancelled()" in condition:
+        return True
+    ready = all(map(passed.get, [needs] if isinstance(needs, str) else needs))
+    return ready and (not condition or evaluate(condition, context))
 
 
 class Runner:
@@ -56,7 +68,7 @@ class Runner:
         context |= {"runner.environment": "self-hosted", "runner.temp": str(self.scratch / "temp")}
         passed = {}
         for name, job in load(path)["jobs"].items():
-            if "environment" in job:
+            if "environment" in job or not _starts(job, passed, context):
                 continue
             matrix = job.get("strategy", {}).get("matrix")
             for row in evaluate(matrix[3:-2], context)["include"] if matrix else [{}]:
@@ -137,7 +149,7 @@ class Runner:
                 _copy(place, self.artifacts / "github-pages")
             case "actions/download-artifact":
                 for artifact in self.artifacts.glob(given["pattern"]):
-                    _copy(artifact, place / artifact.name)
+                    _copy(artifact, place if "merge-multiple" in given else place / artifact.name)
             case folder:
                 action = load(f"{folder}/action.yml")
                 defaults = {name: about["default"] for name, about in action["inputs"].items()}

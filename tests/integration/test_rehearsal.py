@@ -80,3 +80,12 @@ def test_cmake_is_configured_and_generates_but_builds_nothing(plain, torchbuild,
     result = torchbuild.build(plain)
     assert CONTINUED in result.stderr and statuses(result) == ["built"]
     assert "Generating generated.h" not in plain.log
+
+
+def test_a_step_that_needs_the_real_module_does_not_fail_it(plain, torchbuild):
+    loads = "import ctypes, glob; ctypes.CDLL(glob.glob('build/lib*/plain/*.so')[0])"
+    script = (plain.folder / "ext/setup.py").read_text()
+    plain.write(
+        "ext/setup.py", f"{script}\nimport sys\nif 'bdist_wheel' in sys.argv:\n    {loads}\n"
+    )
+    assert statuses(torchbuild.build(plain, "--rehearse")) == ["rehearsed"]

@@ -1,6 +1,7 @@
 """Two engines, shards, and a compiler cache between them."""
 
 import base64
+import json
 import shutil
 import subprocess
 import threading
@@ -10,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from docker.context import ContextAPI
 
-from tests.integration.driving import Project, Torchbuild, free_port, listens, wait_for
+from tests.integration.driving import FIXTURES, Project, Torchbuild, free_port, listens, wait_for
 
 SECRET = "s3cr3t-word"
 
@@ -100,11 +101,31 @@ def test_two_shards_merge_into_what_one_machine_builds(locked_plain, torchbuild,
     assert hashes(one, two) == hashes(locked_plain)
 
 
+def test_shares_of_a_batched_cmake_project_leave_another_engine_nothing_to_compile(
+    locked_plain, torchbuild, server, folder
+):
+    (locked_plain.folder / "ext/setup.py").unlink()
+    shutil.copytree(FIXTURES / "generating", locked_plain.folder / "ext", dirs_exist_ok=True)
+    with (locked_plain.folder / "ext/CMakeLists.txt").open("a") as lists:
+        lists.write(f"# {locked_plain.folder}\n")
+    locked_plain.add("batch: true", f"env: {{CXXFLAGS: -frandom-seed={uuid.uuid4().hex}}}")
+    for share in ("1/2", "2/2"):
+        result = torchbuild.build(locked_plain, "--share", share, "--remote-cache", folder)
+        assert json.loads(result.stdout)["entries"][0]["status"] == "shared"
+    assert not list(locked_plain.folder.glob("dist/*/*.whl"))
+    last = clone(locked_plain, "last")
+    server.build(last, "--remote-cache", folder)
+    assert "the shares have 1, 1 compiler calls" in locked_plain.output("share.log").read_text()
+    assert last.manifest()["cache"] == {"hits": 4, "misses": 0}
+
+
 def test_an_unreachable_cache_is_a_warning(locked_plain, server):
     address = f"redis://:{SECRET}@127.0.0.1:{free_port()}"
     result = server.build(locked_plain, "--remote-cache", address)
     assert "warning: The shared cache redis://127.0.0.1" in result.stderr
     assert SECRET not in result.stderr
+    never_compiled(locked_plain)
+    server.build(locked_plain, "--remote-cache", address, "--share", "1/2", code=3)
 
 
 def test_a_context_selects_the_engine(locked_plain, server, private_engine, tmp_path, monkeypatch):

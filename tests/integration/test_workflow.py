@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import uuid
 from pathlib import Path
 
 import pytest
@@ -64,3 +65,26 @@ def test_actionlint_passes(environment, tmp_path):
         [tmp_path / "bin/actionlint", *files], cwd=REPOSITORY, capture_output=True, text=True
     )
     assert result.returncode == 0, result.stdout
+
+
+def test_shares_travel_as_artifacts_and_leave_the_last_job_nothing_to_compile(
+    locked_plain, server, runner_temp
+):
+    class FreshRunner(Runner):
+        def job(self, job, context):
+            server.run("clean", "trees", "compiler-cache")
+            return super().job(job, context)
+
+    locked_plain.add(f"env: {{PLAIN_FLAGS: -frandom-seed={uuid.uuid4().hex}}}")
+    runner = FreshRunner(locked_plain.folder, runner_temp, server.environment)
+    for folder in (runner.artifacts, runner.cache):
+        shutil.rmtree(folder, ignore_errors=True)
+    passed = runner.workflow(WHEELS, {"shares": "2"})
+    assert passed == dict.fromkeys(("plan", "share", "build", "index"), True), runner.output
+    first, second = (
+        {path.relative_to(folder) for path in folder.glob("*/*")}
+        for folder in runner.artifacts.glob("objects-*")
+    )
+    assert first and second and not first & second
+    manifest = json.loads(next(runner.artifacts.glob("dist-*/*/manifest.json")).read_text())
+    assert manifest["cache"] == {"hits": 2, "misses": 0}

@@ -23,6 +23,9 @@ inputs:
   remote-cache:
     description: A redis:// or http(s):// compiler cache, used instead of the Actions cache.
     default: ""
+  share:
+    description: I/N, to compile only that share for a later job with the same label.
+    default: ""
 
 runs:
   using: composite
@@ -56,6 +59,14 @@ runs:
         key: torchbuild/${{ inputs.label }}/${{ github.run_id }}/${{ github.run_attempt }}
         restore-keys: torchbuild/${{ inputs.label }}/
 
+    - name: Add the objects of earlier shares
+      if: inputs.remote-cache == '' && inputs.share == ''
+      uses: actions/download-artifact@v8
+      with:
+        pattern: objects-${{ inputs.label }}--*
+        merge-multiple: true
+        path: ${{ runner.temp }}/compiler-cache
+
     - id: build
       name: Build
       shell: bash
@@ -66,24 +77,43 @@ runs:
         LOCKED: ${{ inputs.locked }}
         TIME_LIMIT: ${{ inputs.time-limit }}
         REMOTE_CACHE: ${{ inputs.remote-cache }}
+        SHARE: ${{ inputs.share }}
       run: |
         export TORCHBUILD_REMOTE_CACHE=${REMOTE_CACHE:-$RUNNER_TEMP/compiler-cache}
         options=(--file "$FILE" --out "$OUT" --time-limit "$TIME_LIMIT")
         if [ "$LOCKED" = true ]; then options+=(--locked); fi
+        if [ -n "$SHARE" ]; then
+          options+=(--share "$SHARE")
+          echo "share=${SHARE%/*}" >>"$GITHUB_OUTPUT"
+          mkdir -p "$RUNNER_TEMP/compiler-cache" && touch "$RUNNER_TEMP/share-started"
+          # The last job restores the older objects by itself.
+          trap 'find "$RUNNER_TEMP/compiler-cache" -type f ! -newer "$RUNNER_TEMP/share-started" -delete' EXIT
+        fi
         read -ra names <<<"${NAMES//$'\n'/ }"
         torchbuild matrix build "${options[@]}" -- "${names[@]}"
         # Only a re-run could restore a tag's cache, and it would push out the default branch's.
         if [ "${GITHUB_REF_TYPE:-}" = tag ]; then echo finished-tag=true >>"$GITHUB_OUTPUT"; fi
 
     - name: Save the compiler cache
-      if: always() && inputs.remote-cache == '' && steps.build.outputs.finished-tag == ''
+      if: always() && inputs.remote-cache == '' && inputs.share == '' && steps.build.outputs.finished-tag == ''
       uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/compiler-cache
         key: torchbuild/${{ inputs.label }}/${{ github.run_id }}/${{ github.run_attempt }}
 
+    - name: Upload the share's objects
+      if: always() && inputs.remote-cache == '' && inputs.share
+      uses: actions/upload-artifact@v7
+      with:
+        name: objects-${{ inputs.label }}--${{ steps.build.outputs.share }}
+        path: ${{ runner.temp }}/compiler-cache
+        compression-level: 0
+        retention-days: 7
+        if-no-files-found: ignore
+        overwrite: true
+
     - name: Upload wheels and logs
-      if: always()
+      if: always() && inputs.share == ''
       uses: actions/upload-artifact@v7
       with:
         name: dist-${{ inputs.label }}

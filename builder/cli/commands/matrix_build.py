@@ -40,6 +40,12 @@ def command(
     bundle: Annotated[Path | None, typer.Option(help="Build offline from this bundle.")] = None,
     gpu: Gpu = "auto",
     shard: Shard = None,
+    share: Annotated[
+        str | None,
+        typer.Option(
+            metavar="I/N", help="Compile only part I of N into the shared cache, and make no wheel."
+        ),
+    ] = None,
     jobs: Annotated[
         int | None,
         typer.Option(
@@ -66,6 +72,7 @@ def command(
     from builder.cli.pip_lines import pip_lines
     from builder.cli.reporting import reporting
     from builder.commands.matrix_build import build_matrix
+    from builder.matrix.shards import parse_part
     from builder.model.sizes import parse_size
     from builder.pipeline.run import Options
 
@@ -80,6 +87,7 @@ def command(
         memory=parse_size(memory, "--memory") if memory else None,
         time_limit=_seconds(time_limit) if time_limit else None,
         remote_cache=remote_cache,
+        share=None if share is None else parse_part(share, "share"),
     )
     with reporting() as notify:
         summary, code = build_matrix(
@@ -88,7 +96,7 @@ def command(
     if code == INTERRUPTED:
         again = "Without --no-cache, the" if no_cache else "The"
         tell(f"Interrupted. {again} same command continues where this one stopped.")
-    elif not rehearse:
+    elif not options.trial:
         for line in pip_lines(summary, out):
             tell(printable(line))
     if json:

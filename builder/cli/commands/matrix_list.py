@@ -38,6 +38,15 @@ def command(
             "compiled objects stay together, instead of a job for each entry.",
         ),
     ] = None,
+    shares: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="With gitlab: first compile each job's entries on N machines. With github: list "
+            "those first jobs instead.",
+        ),
+    ] = None,
 ) -> None:
     """Show the entries that the builds expand to."""
     from builder.lock.lockfile import lock_path
@@ -52,6 +61,8 @@ def command(
             "it needs --format github or gitlab. For one part, use --shard I/N.",
             param_hint="--shards",
         )
+    if shares and style in (Format.TABLE, Format.JSON):
+        raise typer.BadParameter("it needs --format github or gitlab.", param_hint="--shares")
     entries = load_plan(file, names or [], shard=shard).entries
     if style is Format.JSON:
         print_json([listing.record(entry) for entry in entries])
@@ -66,6 +77,7 @@ def command(
         if not shards and any(entry.torch_build for entry in entries):
             tell("Each extension's job builds its torch again; --shards N keeps them in one job.")
         if style is Format.GITHUB:
-            print(fanout.github_matrix(entries, shards))
+            print(fanout.github_matrix(entries, shards, shares))
         else:
-            print(fanout.gitlab_pipeline(entries, file, shards, locked=lock_path(file).exists()))
+            locked = lock_path(file).exists()
+            print(fanout.gitlab_pipeline(entries, file, shards, locked=locked, shares=shares))

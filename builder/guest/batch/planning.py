@@ -15,7 +15,7 @@ from builder.guest.places import STATE
 from builder.guest.slots import exclusive, short_hash
 
 FOLDER = STATE / "batches"
-_DATABASE = "compile_commands.json"
+DATABASE = "compile_commands.json"
 # A CUDA file spends most of its time on its own kernels, so a long batch would gain little.
 _MAX_FILES = {"c++": 40, "cuda": 10}
 _MAX_BYTES = 640_000
@@ -94,17 +94,17 @@ def cmake_database() -> Path | None:
         return None
     for folder in (here, *here.parents):
         if (folder / "CMakeCache.txt").exists():
-            return folder / _DATABASE if (folder / _DATABASE).exists() else None
+            return folder / DATABASE if (folder / DATABASE).exists() else None
     return None
 
 
-def shared_library(arguments: Sequence[str]) -> str | None:
+def shared_library(arguments: Sequence[str], folder: str = "") -> str | None:
     """Return the object folder of the call's cmake target, if that is a shared library or module.
 
     Static libraries are not batched: the linker takes only the objects that it needs from one, and
     a batch would bring in more.
     """
-    output = os.path.abspath(flags.value(arguments, "-o") or "")
+    output = os.path.abspath(Path(folder, flags.value(arguments, "-o") or ""))
     if (target := re.match(r".*CMakeFiles/([^/]+)\.dir/", output)) is None:
         return None
     identifier = re.sub(r"\W", "_", target[1])

@@ -4,7 +4,6 @@ An extension's setup.py compiles its files one after another. A dry pass records
 in parallel into the cache, and the real pass then finds every object there.
 """
 
-import json
 import os
 import re
 import shutil
@@ -30,7 +29,7 @@ from builder.guest.places import (
 )
 from builder.guest.shim import memory_tuning
 
-_BUILD_LOG, _PREFETCH_LOG = SCRATCH / "build.stats", SCRATCH / "prefetch.stats"
+BUILD_LOG, PREFETCH_LOG = SCRATCH / "build.stats", SCRATCH / "prefetch.stats"
 _DRY_OUTPUT = SCRATCH / "dry-pass.log"
 
 
@@ -125,7 +124,7 @@ def build_extension(command: Sequence[str], entry: Mapping[str, Any]) -> int:
     code = dry_pass(command, entry)
     if not waiting():
         return _end_with_dry_pass(code)
-    while waiting() and not prefetch(entry, _PREFETCH_LOG):
+    while waiting() and not prefetch(entry, PREFETCH_LOG):
         # The package decides whether a failed call ends the build.
         snapshot.restore()
         if code := dry_pass(command, entry):
@@ -143,7 +142,7 @@ def set_up(entry: Mapping[str, Any]) -> None:
     """Prepare this process and the tree for the package's build command."""
     shutil.rmtree(SCRATCH, ignore_errors=True)
     recording.CALLS.mkdir(parents=True)
-    os.environ["CCACHE_STATSLOG"] = str(_BUILD_LOG)
+    os.environ["CCACHE_STATSLOG"] = str(BUILD_LOG)
     parser = SITE / "torch/utils/cpp_extension.py"
     if entry["force_arch"] and entry["arch"] and parser.exists():
         accepted = list_that_torch_accepts(entry["arch"], parser.read_text(errors="replace"))
@@ -159,13 +158,9 @@ def main(command: Sequence[str]) -> int:
     meters.watch_memory()
     code = (real_pass if entry["builds_torch"] else build_extension)(command, entry)
     if code == 0:
-        last_build.remember(meters.compiled_files(_BUILD_LOG))
+        last_build.remember(meters.compiled_files(BUILD_LOG))
     _show_replaced_archs(entry)
-    usage = {
-        "cache": meters.cache_counts(_BUILD_LOG, _PREFETCH_LOG),
-        "peak_memory": meters.peak_memory(),
-    }
-    (STATE / "usage.json").write_text(json.dumps(usage))
+    meters.write_usage(STATE / "usage.json", BUILD_LOG, PREFETCH_LOG)
     return code
 
 

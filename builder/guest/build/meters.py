@@ -1,5 +1,6 @@
 """Measures a build's peak memory, and its cache hits and misses."""
 
+import json
 import os
 import threading
 import time
@@ -63,3 +64,15 @@ def cache_counts(build_log: Path, prefetch_log: Path) -> dict[str, int]:
     hits, misses = _outcomes(build_log)
     ahead = _outcomes(prefetch_log)[1]
     return {"hits": max(hits - ahead, 0), "misses": misses + ahead}
+
+
+def remote_failures(*logs: Path) -> int:
+    """Count the calls for which the shared cache could not be read or written."""
+    failed = ("remote_storage_error", "remote_storage_timeout")
+    return sum(line in failed for log in logs for line in _lines(log))
+
+
+def write_usage(file: Path, build_log: Path, prefetch_log: Path) -> None:
+    usage = {"cache": cache_counts(build_log, prefetch_log), "peak_memory": peak_memory()}
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(json.dumps(usage))

@@ -16,6 +16,9 @@ from builder.guest.places import say
 from builder.guest.recording import CALLS, LINKS, PLAN
 from builder.guest.shim.caching import compile_cached
 
+Recorded = dict[str, Any]
+"""A call of the dry pass, with the `sources` that it is to compile."""
+
 
 def waiting() -> list[Path]:
     """Return the files of the recorded calls that have not been compiled yet."""
@@ -47,25 +50,40 @@ def _cost(call: Mapping[str, Any]) -> tuple[bool, int]:
     return call["compiler"] == "nvcc", sum(each.stat().st_size for each in sources if each.exists())
 
 
-def prefetch(settings: Mapping[str, Any], log: Path) -> bool:
-    """Compile the waiting calls into the cache, and return whether all succeeded.
-
-    A failed call's output is saved, and the next dry pass replays it to the build.
-    """
+def planned_calls(settings: Mapping[str, Any]) -> tuple[dict[Path, Recorded], planning.Plan]:
+    """Return the waiting calls by their files, and the batches that they make."""
     recorded = {path: json.loads(path.read_text()) for path in waiting()}
-    jobs = int(os.environ["MAX_JOBS"])
-    say(f"compiling {len(recorded)} files, {jobs} at a time")
     # After a failure the package may link other files than the first dry pass showed.
     batched = settings["batch"] and not any(CALLS.glob("*.failed"))
     batches = _plan_batches(recorded, with_nvcc=settings["nvcc_lists_headers"]) if batched else {}
     for path, call in recorded.items():
         call["sources"] = batches.get(path.stem, [flags.source(call["arguments"])])
+    return recorded, batches
+
+
+def compile_ahead(
+    recorded: Mapping[Path, Recorded],
+    batches: planning.Plan,
+    settings: Mapping[str, Any],
+    log: Path,
+    *,
+    keep_going: bool = False,
+) -> bool:
+    """Compile calls into the cache, and return whether all succeeded.
+
+    A failed call's output is saved, and the next dry pass replays it to the build.
+    """
+    jobs, total = (
+        int(os.environ["MAX_JOBS"]),
+        sum(len(each["sources"]) for each in recorded.values()),
+    )
+    say(f"compiling {total} files, {jobs} at a time")
     failed, printing = threading.Event(), threading.Lock()
     finished: list[str] = []
 
     def run(path: Path) -> None:
         call, start = recorded[path], time.monotonic()
-        if failed.is_set() or not (sources := call["sources"]):
+        if (failed.is_set() and not keep_going) or not (sources := call["sources"]):
             return
         arguments, is_batch = call["arguments"], path.stem in batches
         result = compile_cached(
@@ -91,12 +109,18 @@ def prefetch(settings: Mapping[str, Any], log: Path) -> bool:
         with printing:
             finished.extend(sources)
             names, seconds = " ".join(sources), time.monotonic() - start
-            progress = f"[{len(finished)}/{len(recorded)}]"
+            progress = f"[{len(finished)}/{total}]"
             print(f"{progress} {call['compiler']} {names} ({seconds:.1f} s)", flush=True)
 
     with ThreadPoolExecutor(jobs) as pool:
         list(pool.map(run, sorted(recorded, key=lambda path: _cost(recorded[path]), reverse=True)))
-    if failed.is_set():
+    return not failed.is_set()
+
+
+def prefetch(settings: Mapping[str, Any], log: Path) -> bool:
+    """Compile all waiting calls into the cache, and return whether they succeeded."""
+    recorded, batches = planned_calls(settings)
+    if not compile_ahead(recorded, batches, settings, log):
         return False
     PLAN.write_text(json.dumps(batches))
     for name in batches:

@@ -6,7 +6,6 @@ its files into a scratch folder. The tree is left for the real build to continue
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -19,11 +18,12 @@ from typing import Any
 from builder.guest import recording
 from builder.guest.build import configure_summary, snapshot
 from builder.guest.build.main import set_up
-from builder.guest.places import RAW, SCRATCH, STATE, fail, project_folder, say, settings
+from builder.guest.places import SCRATCH, STATE, fail, project_folder, say, settings
 from builder.guest.rehearse import cmake_steps, declared, estimate, sampling
-from builder.guest.rehearse.configuring import BuildTool, run_until_build
+from builder.guest.rehearse.configuring import BuildTool
 from builder.guest.rehearse.estimate import Trial
 from builder.guest.rehearse.sampling import Call
+from builder.guest.rehearse.trial_pass import configure, undoing_dry_pass
 
 _REPORT = STATE / "rehearsal/report.json"
 _OBJECTS = SCRATCH / "samples"
@@ -35,25 +35,6 @@ def _check(name: str, status: str, detail: str) -> Check:
     """Log the result of a check, and return it as a row of the report."""
     say(f"{name}: {status}: {detail}")
     return {"name": name, "status": status, "detail": detail}
-
-
-def _configure(command: Sequence[str], entry: Mapping[str, Any]) -> BuildTool | None:
-    """Run the command until cmake's build starts. setuptools' compiles are only recorded."""
-
-    def show(line: bytes) -> None:
-        if problem := configure_summary.echo(line, entry["must_configure"]):
-            fail(*problem)
-
-    dry = {} if entry["builds_torch"] else {recording.VARIABLE: "1"}
-    try:
-        ended = run_until_build(command, project_folder(entry), os.environ | dry, show)
-    finally:
-        shutil.rmtree(RAW, ignore_errors=True)
-    if isinstance(ended, BuildTool):
-        return ended
-    if ended:
-        sys.exit(ended)
-    return None
 
 
 def _summary_check() -> Check:
@@ -84,11 +65,10 @@ def _compile(calls: Sequence[Call], *, anew: bool) -> list[Trial]:
 
     def run(number: int, call: Call) -> Trial:
         start, output = time.monotonic(), _OBJECTS / f"{number}.o"
-        env = {name: text for name, text in call.environment.items() if name != recording.VARIABLE}
         with subprocess.Popen(
             call.writing_to(output),
             cwd=call.folder,
-            env=env | ({"CCACHE_RECACHE": "1"} if anew else {}),
+            env=call.real_environment | ({"CCACHE_RECACHE": "1"} if anew else {}),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
         ) as process:
@@ -172,13 +152,13 @@ def _try_setuptools(command: Sequence[str], entry: Mapping[str, Any]) -> list[Ch
                 file.with_suffix(".failed").write_bytes(output)
         snapshot.restore()
         snapshot.take()
-        _configure(command, entry)
+        configure(command, entry)
     return _sample_checks(trials, calls, entry)
 
 
 def _try_build(command: Sequence[str], entry: Mapping[str, Any]) -> list[Check]:
     """Configure the package, compile a sample, and return the checks."""
-    tool = _configure(command, entry)
+    tool = configure(command, entry, despite_placeholders=True)
     checks = [_check("configure", "passed", "by cmake" if tool else "by the build command")]
     if entry["builds_torch"]:
         checks.append(_summary_check())
@@ -187,18 +167,6 @@ def _try_build(command: Sequence[str], entry: Mapping[str, Any]) -> list[Check]:
     if _recorded():
         return [*checks, *_try_setuptools(command, entry)]
     return [*checks, _check("sample", "passed", "the build command ran to its end")]
-
-
-def _try_extension(command: Sequence[str], entry: Mapping[str, Any]) -> list[Check]:
-    """Run `_try_build`, and undo a dry pass, which leaves placeholders. cmake's work is kept."""
-    snapshot.forget_objects(entry["subdirectory"])
-    snapshot.take()
-    try:
-        return _try_build(command, entry)
-    finally:
-        if any(recording.CALLS.iterdir()):
-            snapshot.restore()
-        snapshot.drop()
 
 
 def _requirements(command: Sequence[str], entry: Mapping[str, Any]) -> list[str] | None:
@@ -216,7 +184,8 @@ def main(command: Sequence[str]) -> None:
     set_up(entry)
     _REPORT.parent.mkdir(exist_ok=True)
     _REPORT.unlink(missing_ok=True)
-    checks = (_try_build if entry["builds_torch"] else _try_extension)(command, entry)
+    with undoing_dry_pass(entry):
+        checks = _try_build(command, entry)
     _REPORT.write_text(json.dumps({"checks": checks, "requires": _requirements(command, entry)}))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from builder.guest import flags
+from builder.guest import flags, recording
 from builder.guest.places import CUDA, SHIMS
 
 _COMPILERS = {"gcc", "cc", "g++", "c++", "nvcc"}
@@ -44,6 +44,11 @@ class Call:
         if Path(self.command[0]).name == "nvcc":
             return "CUDA"
         return _LANGUAGES.get(self.source.suffix, "C++")
+
+    @property
+    def real_environment(self) -> dict[str, str]:
+        """The variables with which the call compiles, and is not only recorded."""
+        return {name: text for name, text in self.environment.items() if name != recording.VARIABLE}
 
     def writing_to(self, output: Path) -> list[str]:
         """Return the command with its object redirected to `output`."""

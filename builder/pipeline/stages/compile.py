@@ -111,8 +111,9 @@ def _compile(task: Task) -> int:
     machine, notify = workspace.runtime.describe(), task.context.notify
     jobs = budget.job_count(entry, run.options, machine, notify)
     deadline = deadline_of(entry, run)
-    rehearsal = run.options.rehearse
-    command = ["bash", "/build/inputs/build.sh", *(["rehearse"] if rehearsal else [])]
+    rehearsal, share = bool(run.options.trial), run.options.share
+    action = ["share", *map(str, share)] if share else ["rehearse"] if rehearsal else []
+    command = ["bash", "/build/inputs/build.sh", *action]
     container = workspace.container(rehearsal=rehearsal)
     if container and not container.state().started:
         container = None

@@ -37,7 +37,7 @@ def open_workspace(task: Task) -> None:
             left.remove()
         record = workspace.record
         interrupted = record.failure is None or record.failure.cause in _INTERRUPTIONS
-        if interrupted and not options.rehearse and record.log == str(log.path.absolute()):
+        if interrupted and not options.trial and record.log == str(log.path.absolute()):
             log.resume()
         else:
             workspace.note(log_offset=0)

@@ -28,7 +28,10 @@ def test_the_default_branch_uses_its_caches_more_often_than_they_expire():
 )
 def test_only_a_tag_or_a_request_publishes(event, ref, asked, expected):
     context = {"github.event_name": event, "github.ref_type": ref, "inputs.publish": asked}
-    assert bool(evaluate(WHEELS["jobs"]["publish"]["if"], context)) is expected
+    context |= {"needs.build.result": "success", "needs.index.result": "success"}
+    condition = WHEELS["jobs"]["publish"]["if"]
+    assert bool(evaluate(condition, context)) is expected
+    assert not evaluate(condition, context | {"needs.build.result": "failure"})
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from builder.guest import places, recording
 from builder.guest.build import configure_summary, snapshot
 from builder.guest.build import main as build
-from builder.guest.rehearse import declared
+from builder.guest.rehearse import declared, trial_pass
 from builder.guest.rehearse import main as rehearse
 from tests.unit.sources.tree_samples import contents, fill
 
@@ -15,7 +15,7 @@ ENTRY = {"subdirectory": "my python", "must_configure": [], "builds_torch": Fals
 
 
 @pytest.mark.parametrize(
-    "step", [build.real_pass, build.dry_pass, rehearse._configure, rehearse._requirements]
+    "step", [build.real_pass, build.dry_pass, trial_pass.configure, rehearse._requirements]
 )
 def test_each_run_of_the_build_command_starts_there(step, tmp_path, monkeypatch):
     (tmp_path / "my python").mkdir()
@@ -25,7 +25,7 @@ def test_each_run_of_the_build_command_starts_there(step, tmp_path, monkeypatch)
     for module, name in [
         (build, "RAW"),
         (build, "_DRY_OUTPUT"),
-        (rehearse, "RAW"),
+        (trial_pass, "RAW"),
         (declared, "_FOLDER"),
         (configure_summary, "_KEPT"),
     ]:
