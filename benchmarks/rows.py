@@ -8,8 +8,10 @@ from collections.abc import Callable
 from benchmarks import nvcc_steps
 from benchmarks.batches import batches, lean
 from benchmarks.bench import TORCHBUILD, Bench
+from benchmarks.first_builds import first, second, shares
 from benchmarks.measuring import measure
 from builder.lock.job import Job
+from builder.model.borrowed import installed_toolchain
 from builder.runtime.docker.engine import DockerRuntime
 from builder.toolchain import image, site
 
@@ -41,15 +43,15 @@ def steps(bench: Bench) -> str:
     jobs, runtime, store = bench.jobs[:3], bench.run.runtime(), bench.run.context().store
     bench.warm(jobs)
     source = bench.folder / "baseline-source"
-    first, *others = (
+    own, *others = (
         nvcc_steps.compile_in_steps(
             runtime, store, job, source, bench.folder / f"steps-{job.entry.id}"
         )
         for job in jobs
     )
-    parts = [", ".join(f"{step.name} {step.seconds:.1f} s" for step in first)]
+    parts = [", ".join(f"{step.name} {step.seconds:.1f} s" for step in own)]
     for name, other in zip(("arch", "Python"), others, strict=True):
-        same = nvcc_steps.repeated(first, other)
+        same = nvcc_steps.repeated(own, other)
         share = sum(step.seconds for step in same) / sum(step.seconds for step in other)
         which = ", ".join(step.name for step in same) or "no step"
         parts.append(f"another {name} repeats {share:.0%} ({which})")
@@ -82,7 +84,8 @@ def idle(bench: Bench) -> str:
 
 def _occupied(bench: Bench, job: Job) -> dict[str, int]:
     """Every download, layer and volume of a job."""
-    runtime, store, tools = bench.run.runtime(), bench.run.context().store, job.lock.toolchain
+    runtime, store = bench.run.runtime(), bench.run.context().store
+    tools = installed_toolchain(job.entry, job.lock)
     assert isinstance(runtime, DockerRuntime)
     files = map(store.path, (*tools.artifacts(), *job.lock.packages.wheels))
     sizes = {str(file): file.stat().st_size for file in files}
@@ -96,9 +99,9 @@ def _occupied(bench: Bench, job: Job) -> dict[str, int]:
 def disk(bench: Bench) -> str:
     jobs = bench.jobs[::2]
     bench.warm(jobs)
-    first, second = (_occupied(bench, job) for job in jobs)
-    whole, more = sum(first.values()), sum(second[name] for name in second.keys() - first.keys())
-    sizes = f"first Python {whole / 1e9:.1f} GB, second {more / 1e9:.1f} GB"
+    one, other = (_occupied(bench, job) for job in jobs)
+    whole, more = sum(one.values()), sum(other[name] for name in other.keys() - one.keys())
+    sizes = f"first Python {whole / 1e9:.1f} GB (target 9), second {more / 1e9:.1f} GB"
     return f"{sizes}: {more / whole:.0%} (target 33% at most)"
 
 
@@ -149,5 +152,8 @@ def explain(bench: Bench) -> str:
 
 ROWS: dict[str, Callable[[Bench], str]] = {
     row.__name__: row
-    for row in (one, archs, matrix, edit, idle, disk, check, lock, explain, steps, batches, lean)
+    for row in (
+        *(one, archs, matrix, edit, idle, disk, first, second, shares),
+        *(check, lock, explain, steps, batches, lean),
+    )
 }
