@@ -32,6 +32,12 @@ RUN = f"{TOOLS}/python -EsS {Path(__file__).with_name('run.py')}"
 EDITED = "TORCHBUILD_EDITED"
 """The variable that names the only file edited since the last build, whose compile is logged."""
 
+IMITATED_GPU = "TORCHBUILD_IMITATED_GPU"
+"""The variable that holds an arch while `setup.imitated_gpu` answers for `torch.cuda`."""
+
+NVCC_RAN = SCRATCH / "nvcc-ran"
+"""Exists once the build has asked nvcc for more than its version."""
+
 SHARED_FOLDER_EXIT = 17
 """The exit code of `setup.install_wheels` when a wheel would write into another one's volume."""
 

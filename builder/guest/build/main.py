@@ -14,10 +14,11 @@ from typing import Any
 
 from builder.guest import recording
 from builder.guest.batch import calls
-from builder.guest.build import configure_summary, last_build, meters, relay, snapshot
+from builder.guest.build import configure_summary, gpu_question, last_build, meters, relay, snapshot
 from builder.guest.build.prefetch import prefetch, waiting
 from builder.guest.places import (
     EDITED,
+    IMITATED_GPU,
     RAW,
     SCRATCH,
     SITE,
@@ -122,6 +123,8 @@ def build_extension(command: Sequence[str], entry: Mapping[str, Any]) -> int:
         return real_pass(command, entry)
     say("dry pass: noting the compiler calls")
     code = dry_pass(command, entry)
+    if gpu_question.answer_yes(entry):
+        code = dry_pass(command, entry)
     if not waiting():
         return _end_with_dry_pass(code)
     while waiting() and not prefetch(entry, PREFETCH_LOG):
@@ -157,7 +160,8 @@ def main(command: Sequence[str]) -> int:
     set_up(entry)
     meters.watch_memory()
     code = (real_pass if entry["builds_torch"] else build_extension)(command, entry)
-    if code == 0:
+    # Without a dry pass, the next build would not learn that it needs the imitation.
+    if code == 0 and IMITATED_GPU not in os.environ:
         last_build.remember(meters.compiled_files(BUILD_LOG))
     _show_replaced_archs(entry)
     meters.write_usage(STATE / "usage.json", BUILD_LOG, PREFETCH_LOG)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from builder.guest import recording
-from builder.guest.build import configure_summary, snapshot
+from builder.guest.build import configure_summary, gpu_question, snapshot
 from builder.guest.places import RAW, fail, project_folder
 from builder.guest.rehearse.configuring import BuildTool, run_until_build
 
@@ -32,6 +32,9 @@ def configure(
         shutil.rmtree(RAW, ignore_errors=True)
     if isinstance(ended, BuildTool):
         return ended
+    if gpu_question.answer_yes(entry):
+        snapshot.take()
+        return configure(command, entry, despite_placeholders=despite_placeholders)
     if ended and not (despite_placeholders and recording.LINKS.exists()):
         sys.exit(ended)
     return None

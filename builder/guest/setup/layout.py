@@ -16,6 +16,7 @@ from builder.guest.places import (
     CONDA,
     CUDA,
     CUDA_SITE,
+    IMITATED_GPU,
     OLD_RUNTIME,
     PYTHON,
     RUN,
@@ -224,6 +225,9 @@ def main(cuda_from: str, gcc_from: str = "", gcc: str = "") -> None:
     for folder in PYTHON.parent.parent.glob("lib/python*/site-packages"):
         shutil.copy(Path(__file__).with_name("sorted_listings.py"), folder)
         (folder / "sorted_listings.pth").write_text("import sorted_listings\n")
+        shutil.copy(Path(__file__).with_name("imitated_gpu.py"), folder)
+        hook = f"import os; '{IMITATED_GPU}' in os.environ and __import__('imitated_gpu').install()"
+        (folder / "imitated_gpu.pth").write_text(f"{hook}\n")
     place_compilers(gcc_from, gcc)
     place_old_runtime()
     if cuda_from != "none":

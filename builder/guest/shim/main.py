@@ -10,7 +10,16 @@ from typing import Any
 
 from builder.guest import flags, recording
 from builder.guest.batch import calls
-from builder.guest.places import COMPILERS, CUDA, EDITED, OLD_RUNTIME, SCRATCH, TREE, settings
+from builder.guest.places import (
+    COMPILERS,
+    CUDA,
+    EDITED,
+    NVCC_RAN,
+    OLD_RUNTIME,
+    SCRATCH,
+    TREE,
+    settings,
+)
 from builder.guest.shim.caching import compile_cached
 
 
@@ -64,6 +73,9 @@ def main(compiler: str, arguments: list[str]) -> int:
         print(f"#$ TOP={CUDA}", file=sys.stderr, flush=True)
     arguments = flags.for_any_python(arguments)
     if compiler == "nvcc":
+        if any(not arg.startswith("-") for arg in arguments):
+            SCRATCH.mkdir(exist_ok=True)
+            NVCC_RAN.touch()
         arguments = for_nvcc(arguments, entry)
     if (code := recording.record_call(compiler, arguments)) is not None:
         return code

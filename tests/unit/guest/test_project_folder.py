@@ -11,7 +11,7 @@ from builder.guest.rehearse import declared, trial_pass
 from builder.guest.rehearse import main as rehearse
 from tests.unit.sources.tree_samples import contents, fill
 
-ENTRY = {"subdirectory": "my python", "must_configure": [], "builds_torch": False}
+ENTRY = {"subdirectory": "my python", "must_configure": [], "builds_torch": False, "arch": []}
 
 
 @pytest.mark.parametrize(
