@@ -1,5 +1,5 @@
 version: 1
-tried: {level: read, version: 1.7.0}
+tried: {level: run, version: 1.7.0}
 minutes: 7  # 3 .cu files and 1 C++ file
 
 repository:

@@ -1,5 +1,5 @@
 version: 1
-tried: {level: read, version: 0.20.4}
+tried: {level: run, version: 0.20.4}
 always_build: true
 minutes: 6  # 2 .cu files and 2 C++ files
 

@@ -1,8 +1,8 @@
 version: 1
-tried: {level: read, version: 2.8.3.post2}
-# Its setup.py expects 8 to 9 GB of a job that compiles four archs at once. Here a job compiles one.
-memory_per_job: 5G
-minutes: 145  # 72 .cu files and 1 C++ file
+tried: {level: rehearsed, version: 2.8.3.post2}
+# A rehearsal for 9.0 saw a compiler take 7.3 GB.
+memory_per_job: 8G
+minutes: 266  # From a rehearsal: 72 .cu files and 1 C++ file
 
 rules:
   - why: It first tries to download a wheel from its releases page.

@@ -1,5 +1,5 @@
 version: 1
-tried: {level: read, version: 0.3.0}
+tried: {level: run, version: 0.3.0}
 minutes: 4  # 2 .cu files
 
 fixes:

@@ -1,5 +1,5 @@
 version: 1
-tried: {level: read, version: 1.5.3}
+tried: {level: run, version: 1.5.3}
 # Its published wheel holds only the source, which it compiles at its first use.
 always_build: true
 minutes: 49  # 20 .cu files and 9 C++ files

@@ -1,8 +1,8 @@
 version: 1
-tried: {level: read, version: 0.3.38}
+tried: {level: rehearsed, version: 0.3.38}
 uses_torch: false
 always_build: true
-minutes: 150  # About 200 .cu files and 360 C++ files, none with torch's headers
+minutes: 38  # From a rehearsal: 302 files, none with torch's headers
 
 rules:
   # GGML_NATIVE would tie the wheel to this processor. With SOURCE_DATE_EPOCH set, each instruction

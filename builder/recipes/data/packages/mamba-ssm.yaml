@@ -1,5 +1,5 @@
 version: 1
-tried: {level: read, version: 2.3.2.post1}
+tried: {level: run, version: 2.3.2.post1}
 minutes: 19  # 9 .cu files and 1 C++ file
 
 repository:

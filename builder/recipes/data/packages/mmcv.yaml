@@ -1,6 +1,6 @@
 version: 1
-tried: {level: read, version: 2.2.0}
-minutes: 195  # 58 .cu files and 78 C++ files
+tried: {level: rehearsed, version: 2.2.0}
+minutes: 58  # From a rehearsal: 58 .cu files and 78 C++ files
 
 rules:
   - why: >-

@@ -1,5 +1,5 @@
 version: 1
-tried: {level: read, version: 2026.1}
+tried: {level: run, version: 2026.1}
 uses_torch: false
 # It links the driver and cuRAND, and finds the toolkit from the nvcc on the path. Its users' kernels
 # are compiled by the nvcc of the machine that runs them.

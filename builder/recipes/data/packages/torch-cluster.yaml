@@ -1,5 +1,5 @@
 version: 1
-tried: {level: read, version: 1.6.3}
+tried: {level: run, version: 1.6.3}
 minutes: 30  # 7 .cu files and 16 C++ files
 
 rules:
