@@ -1,7 +1,9 @@
 version: 1
-tried: {level: read, version: 0.21.7}
+tried: {level: rehearsed, version: 0.21.7}
 always_build: true
-minutes: 215  # For 9.0: 94 generated .cu files, 14 others and 1 C++ file
+# A rehearsal for 9.0 saw a compiler take 8.8 GB.
+memory_per_job: 9G
+minutes: 302  # From that rehearsal: 94 generated .cu files, 14 others and 1 C++ file
 
 rules:
   - why: With no GPU in sight and no arch list of its own, it leaves out its kernels.

@@ -1,5 +1,5 @@
 version: 1
-tried: {level: read, version: 0.6.18}
+tried: {level: rehearsed, version: 0.6.18}
 minutes: 31  # 4 .cu files and 23 C++ files
 # torch_sparse/storage.py imports torch_scatter, which has no published wheel.
 install_with: [torch-scatter]

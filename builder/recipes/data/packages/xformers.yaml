@@ -1,5 +1,5 @@
 version: 1
-tried: {level: read, version: 0.0.35}
+tried: {level: rehearsed, version: 0.0.35}
 minutes: 24  # 11 .cu files and 2 C++ files
 
 limits:
