@@ -67,8 +67,21 @@ def _last_failed(run: Run, file: Path | None) -> Workspace:
     return found[0]
 
 
-def _named(run: Run, file: Path, name: str) -> Workspace:
-    """Find the one entry that `name` selects, preferring one that failed."""
+def _named(run: Run, given: Path | None, name: str) -> Workspace:
+    """Find the one entry that `name` selects, preferring one that failed.
+
+    Without -f, an id that this folder's matrix lacks can be that of any failed build.
+    """
+    try:
+        return _in_matrix(run, given or Path("matrix.yaml"), name)
+    except InputError:
+        elsewhere = [] if given else workspaces(run.runtime())
+        if found := next((it for it in elsewhere if it.id == name and it.record.failure), None):
+            return found
+        raise
+
+
+def _in_matrix(run: Run, file: Path, name: str) -> Workspace:
     entries = select(load_matrix(file), [name], everything=True)
     needed = {entry.torch_build for entry in entries}
     matrix = str(file.resolve())
@@ -144,6 +157,11 @@ def _patches_in_tree(container: Container, context: Context) -> tuple[Patch, ...
     return recipe.entry.patches if recipe else None
 
 
+def _is_an_install(workspace: Workspace) -> bool:
+    """Return whether the matrix is one that `install` keeps in the cache, and writes anew."""
+    return Path(workspace.matrix).is_relative_to(settings().cache_dir.resolve() / "installs")
+
+
 def _export_edits(
     container: Container, workspace: Workspace, context: Context
 ) -> list[_SavedPatch]:
@@ -158,7 +176,7 @@ def _export_edits(
                 (folder / side).mkdir(exist_ok=True)
             texts[folder.name] = diff_trees(folder / "before", folder / "after")
     unsaved = texts.pop(".unsaved", "")
-    home = Path(workspace.matrix).parent
+    home = Path() if _is_an_install(workspace) else Path(workspace.matrix).parent
     base = _patches_in_tree(container, context) if texts else None
     last = next((name for name in texts if len(texts) == 1 or texts[name] == unsaved), None)
     patches = []
@@ -227,7 +245,7 @@ def _spec(run: Run, workspace: Workspace, command: str | None) -> Spec:
 
 def find_workspace(run: Run, file: Path | None, name: str | None) -> Workspace:
     """Find the workspace to enter, lock it for the rest of the run, and prepare it if needed."""
-    workspace = _named(run, file or Path("matrix.yaml"), name) if name else _last_failed(run, file)
+    workspace = _named(run, file, name) if name else _last_failed(run, file)
 
     def refuse() -> None:
         fix = "Wait for it, or stop it: `torchbuild matrix build` reattaches, and Ctrl-C stops."
@@ -268,6 +286,9 @@ def enter(
     with workspace.runtime.temporary(spec) as container:
         code = container.interact(tty)
         patches = _export_edits(container, workspace, run.context())
+    if patches and _is_an_install(workspace):
+        run.notify(Note(text="For a matrix to patch, run `install` with --dry-run --save FILE."))
+        add_patches = False
     for patch in patches:
         if add_patches and _add(patch, workspace, matrix, None, run.notify):
             continue

@@ -29,16 +29,19 @@ def memory_limit(options: Options, machine: Description) -> int:
     return min(options.memory or machine.memory, machine.memory)
 
 
-def memory_per_job(entry: Entry | None) -> int:
-    """Return the bytes that one compiler is taken to need: the package's own figure, or 3 GB."""
-    recipe = package_recipe(entry.project) if entry else None
-    return (recipe.memory_per_job if recipe else None) or _MEMORY_PER_JOB
+def jobs_within(cpus: int, memory: int, project: str | None) -> int:
+    """Return the number of the project's compilers that fit: by its own figure, or at 3 GB each."""
+    recipe = package_recipe(project) if project else None
+    each = (recipe.memory_per_job if recipe else None) or _MEMORY_PER_JOB
+    # Rounded, since a machine reports a little less than its nominal memory.
+    return min(cpus, max(1, round(memory / each)))
 
 
 def fitting_jobs(options: Options, machine: Description, entry: Entry | None = None) -> int:
     """Return the number of compilers that the machine's cores and memory allow."""
-    # Rounded, since a machine reports a little less than its nominal memory.
-    return min(machine.cpus, max(1, round(memory_limit(options, machine) / memory_per_job(entry))))
+    return jobs_within(
+        machine.cpus, memory_limit(options, machine), entry.project if entry else None
+    )
 
 
 def job_count(entry: Entry, options: Options, machine: Description, notify: Notify = ignore) -> int:

@@ -8,7 +8,7 @@ import typer
 
 from builder.cli.options import Json
 from builder.cli.output import print_json, printable, tell
-from builder.errors import InputError
+from builder.errors import BuildError, InputError
 
 if TYPE_CHECKING:
     from builder.commands.install.main import Installed
@@ -91,6 +91,8 @@ def command(
         results, code = main.carry_out(plan, setting, matrix, Options(jobs=jobs), notify)
     if code and not results:
         tell("Nothing was installed.")
+        if code == BuildError.exit_code and not save:
+            tell("For a matrix in which to change the build, add --dry-run --save matrix.yaml.")
     if json:
         print_json({"builds": plan.builds, "packages": results})
     else:

@@ -1,6 +1,5 @@
 """Carries out a plan: builds, installs, and proves each package."""
 
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,9 +12,11 @@ from builder.commands.install.receipts import is_proven, note_proven
 from builder.commands.install.setting import Setting
 from builder.commands.install.steps import Step
 from builder.errors import BuildError
+from builder.host import limits
 from builder.model.events import Notify, Stage
 from builder.model.manifest import RECIPE_FILE, Check, Summary
 from builder.model.sizes import show_time
+from builder.pipeline import budget
 from builder.pipeline.run import Options
 from builder.wheels.archive import dist_info_member, open_wheel, read_member
 
@@ -38,7 +39,11 @@ def build_seconds(plan: Plan, jobs: int | None) -> float:
     last = Summary.read(building.folder_of(plan.builds) / "dist/summary.json")
     if last and all(outcome.wheels for outcome in last.entries):
         return 0
-    return sum(step.minutes for step in plan.steps) * 60 / (jobs or os.cpu_count() or 1)
+    cpus, memory = limits.cpus(), limits.memory()
+    return sum(
+        step.minutes * 60 / (jobs or budget.jobs_within(cpus, memory, step.project))
+        for step in plan.steps
+    )
 
 
 def describe(plan: Plan, setting: Setting, jobs: int | None) -> str:

@@ -324,6 +324,13 @@ def make_plan(requests: Sequence[Wanted], setting: Setting) -> Plan:
         torch = Against(version=about.version or "", cuda=about.cuda, is_official=False, value=file)
     planner = _Planner(setting, torch or None)
     steps += map(planner.step, by_name.values())
+    # A folder or a URL tells its project only now.
+    for step in steps:
+        recipe = package_recipe(step.project)
+        for more in map(parse_wanted, recipe.install_with if recipe else ()):
+            name = canonicalize_name(Requirement(more.requirement or "").name)
+            if all(name != each.project for each in steps):
+                steps.append(planner.step(more))
     projects = [step.project for step in steps]
     if twice := next((name for name in projects if projects.count(name) > 1), None):
         raise InputError(f"{twice} is asked for twice, from different places.", "Leave one out.")

@@ -30,11 +30,11 @@ def configure(
         ended = run_until_build(command, project_folder(entry), os.environ | dry, show)
     finally:
         shutil.rmtree(RAW, ignore_errors=True)
-    if isinstance(ended, BuildTool):
-        return ended
     if gpu_question.answer_yes(entry):
         snapshot.take()
         return configure(command, entry, despite_placeholders=despite_placeholders)
+    if isinstance(ended, BuildTool):
+        return ended
     if ended and not (despite_placeholders and recording.LINKS.exists()):
         sys.exit(ended)
     return None

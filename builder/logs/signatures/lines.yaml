@@ -87,7 +87,7 @@ failed_steps:
 success:
   - 'Successfully (installed|tagged) |Successfully built [0-9a-f]{12}\b'
   - '-- Configuring done|Finished processing dependencies for |Installed \d+ packages? in '
-  - '^torchbuild: wrote '
+  - '^torchbuild: (wrote |setup\.py asks for a GPU)'
 
 # A tool's report of success. It counts if no work follows it.
 finished:

@@ -4,7 +4,8 @@ import shutil
 from collections.abc import Iterator
 
 from builder.errors import EngineError
-from builder.runtime.apptainer import gpu, inventory, limits
+from builder.host import limits
+from builder.runtime.apptainer import gpu, inventory
 from builder.runtime.apptainer.containers import ApptainerContainer, create_container, record_of
 from builder.runtime.apptainer.images import ApptainerImages
 from builder.runtime.apptainer.program import Program

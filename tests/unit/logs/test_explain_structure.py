@@ -180,3 +180,10 @@ def test_a_plain_error_is_blamed_only_where_nothing_else_accounts_for_it(log, ca
 def test_an_unset_name_in_a_setup_script_is_its_fault_unless_a_toolkit_would_set_it(name, cause):
     log = f"  File \"<string>\", line 1, in <module>\nNameError: name '{name}' is not defined\n"
     assert explain(log).cause == cause
+
+
+def test_the_try_before_an_imitated_gpu_is_not_the_failure():
+    first = traceback("RuntimeError: Found no NVIDIA driver on your system.")
+    again = "torchbuild: setup.py asks for a GPU and called no nvcc; again, with an imitated one\n"
+    error = "a.cu:1:10: fatal error: THC/THC.h: No such file or directory\n"
+    assert explain(first + again + error).cause == "torch-api-removed"

@@ -25,7 +25,7 @@ def test_jobs_follow_cores_and_memory(cpus, gib, jobs):
 
 def test_a_packages_own_need_of_memory_lowers_the_jobs():
     hungry = ENTRY.model_copy(update={"package": "Flash_Attn==2.8.3"})
-    assert job_count(hungry, Options(), engine(64, 30)) == 6
+    assert job_count(hungry, Options(), engine(64, 30)) == 4
     assert job_count(hungry, Options(jobs=9), engine(64, 30)) == 9
     silent = ENTRY.model_copy(update={"package": "torch-scatter"})
     assert job_count(silent, Options(), engine(64, 30)) == 10

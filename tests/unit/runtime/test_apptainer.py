@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 from builder.errors import BuildError, EngineError, InputError, NoEngineError
+from builder.host import limits
 from builder.model.files import EPOCH
-from builder.runtime.apptainer import gpu, limits
+from builder.runtime.apptainer import gpu
 from builder.runtime.apptainer.dockerfile import instructions
 from builder.runtime.choice import connect
 from builder.runtime.values import Spec

@@ -207,3 +207,19 @@ def test_a_stable_abi_torchaudio_is_not_built(machine):
     library = Cuda13().library("sm_86", needs=["libc10.so", "libcudart.so.13"])
     machine.wheel("torchaudio", "2.11.0", {"torchaudio/_C.so": library}, "torch>=2.11", tag=TAG)
     assert machine.builds("torchaudio", *ARCH) == []
+
+
+def test_a_folder_gets_what_its_recipe_installs_beside_it(machine, tmp_path):
+    machine.put_torch()
+    machine.sdist("torch-scatter", "2.1.2", cuda_project("torch_scatter"))
+    folder = write_files(tmp_path / "checkout", cuda_project("torch_sparse"))
+    builds = machine.builds(folder, "--arch", "9.0")
+    assert [build["name"] for build in builds] == ["torch-sparse", "torch-scatter"]
+
+
+def test_the_estimate_counts_only_the_compilers_that_fit_in_memory(machine, monkeypatch):
+    monkeypatch.setattr("builder.host.limits.cpus", lambda: 64)
+    monkeypatch.setattr("builder.host.limits.memory", lambda: 64 << 30)
+    machine.put_torch()
+    machine.sdist("flash-attn", "2.8.3", cuda_project("flash_attn"))
+    assert "roughly 33m" in machine.install("flash-attn", "--arch", "9.0", "--dry-run")[2]

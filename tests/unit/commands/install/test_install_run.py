@@ -2,12 +2,17 @@
 
 import io
 import json
+import re
 import zipfile
 from pathlib import Path
 
 import pytest
 
+from builder.commands.shell import find_workspace
+from builder.errors import InputError
 from builder.lock.planning import load_plan
+from builder.model.events import ignore
+from builder.pipeline.run import Options, Run
 from tests.unit.commands.install.fake_machine import wheel_members, write_files
 from tests.unit.fake_runtime import Exit
 from tests.unit.mirror_fixtures import Site
@@ -125,3 +130,14 @@ def test_a_failing_extra_index_is_a_warning(machine, monkeypatch, status, said):
         extra.shutdown()
     assert (code, machine.versions()) == (0, ["lib-1.0", "pure-1.0", "torch-2.11.0"]), err
     assert err.count(said) == 1
+
+
+def test_the_shell_that_a_failed_install_names_is_found_from_any_folder(machine, folder, engine):
+    engine.script("compile", [Exit(1)])
+    err = machine.install(folder, "--arch", "9.0")[2]
+    assert "--save matrix.yaml" in err
+    entry = re.search(r"torchbuild shell (\S+)", err)[1]
+    with Run(Options(), ignore) as run:
+        assert find_workspace(run, None, entry).id == entry
+        with pytest.raises(InputError):
+            find_workspace(run, Path("other.yaml"), entry)
