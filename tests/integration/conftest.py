@@ -43,12 +43,13 @@ def pytest_collection_modifyitems(items):
     """Each process builds its own toolchains, so tests that need the same one stay together.
 
     The light toolchain's tests would take far longer than the others, which take on those that
-    bring a runtime or a base of their own.
+    bring a runtime, a base or a host of their own.
     """
     for item in items:
         if "environment" in item.fixturenames:
             light = {"plain", "bundled"}.intersection(item.fixturenames)
             own = {"cluster_user", "base"}.intersection(item.fixturenames)
+            own = own or item.path.stem == "test_other_hosts"
             item.add_marker(pytest.mark.xdist_group("plain" if light and not own else "cuda"))
 
 
