@@ -1,5 +1,6 @@
 """What the stages of one entry work with, and what they find."""
 
+import json
 from dataclasses import dataclass
 
 from builder.fetch.context import Context
@@ -26,6 +27,11 @@ class Findings:
     cache: CacheCounts = CacheCounts()  # noqa: RUF009
     peak_memory: int | None = None
     checks: tuple[Check, ...] = ()
+
+    def note_usage(self, report: bytes) -> None:
+        """Take the cache's counts and the peak memory from a container's usage.json."""
+        usage = json.loads(report)
+        self.cache, self.peak_memory = CacheCounts(**usage["cache"]), usage["peak_memory"]
 
     def manifest(
         self, status: Status, *, wheel: WheelFile | None = None, failure: Diagnosis | None = None

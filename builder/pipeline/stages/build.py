@@ -1,6 +1,5 @@
 """Takes one locked entry from its inputs to a verified wheel."""
 
-import json
 import shutil
 from contextlib import suppress
 from functools import partial
@@ -9,7 +8,7 @@ from pathlib import Path
 from builder.errors import BuildError
 from builder.model.files import file_sha256, write_text
 from builder.model.installed import SMOKE
-from builder.model.manifest import CacheCounts, Manifest, WheelFile
+from builder.model.manifest import Manifest, WheelFile
 from builder.pipeline import outputs
 from builder.pipeline.outages import despite_outages
 from builder.pipeline.stages.compile import run_compile
@@ -26,8 +25,7 @@ def _export(task: Task, findings: Findings, scratch: Path) -> Path:
     wheel = next(scratch.glob("*.whl"), None)
     if wheel is None:
         raise BuildError("The build left no wheel.", "Run the command again.", cause="no-wheel")
-    usage = json.loads((scratch / "usage.json").read_text())
-    findings.cache, findings.peak_memory = CacheCounts(**usage["cache"]), usage["peak_memory"]
+    findings.note_usage((scratch / "usage.json").read_bytes())
     return wheel
 
 

@@ -21,8 +21,6 @@ class _Report(Value):
 def rehearse(task: Task, findings: Findings) -> Manifest:
     """Prepare, compile a sample, and check that the wheel could be verified."""
     findings.jobs, text = run_trial(task, "rehearsal/report.json")
-    if text is None:
-        raise BuildError("The rehearsal left no report.", "Run the command again.")
     with task.clock.stage("verify"):
         report, lock = _Report.model_validate_json(text), task.job.lock
         findings.checks = report.checks

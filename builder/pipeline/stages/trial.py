@@ -2,7 +2,7 @@
 
 from pathlib import PurePosixPath
 
-from builder.errors import InputError
+from builder.errors import BuildError, InputError
 from builder.pipeline.outages import despite_outages
 from builder.pipeline.stages.compile import run_compile
 from builder.pipeline.stages.prepare import can_continue, open_workspace, prepare
@@ -19,7 +19,7 @@ def _refuse_during_compile(task: Task) -> None:
         )
 
 
-def run_trial(task: Task, report: str) -> tuple[int, bytes | None]:
+def run_trial(task: Task, report: str) -> tuple[int, bytes]:
     """Prepare and run it. Return the number of jobs, and the file `report` of /build/state."""
     _refuse_during_compile(task)
     open_workspace(task)
@@ -29,4 +29,7 @@ def run_trial(task: Task, report: str) -> tuple[int, bytes | None]:
         if container := task.workspace.container(rehearsal=True):
             container.export(str(path.parent), scratch)
             container.remove()
-        return jobs, (scratch / path.name).read_bytes() if (scratch / path.name).exists() else None
+        if not (scratch / path.name).exists():
+            problem = f"The {task.run.options.trial} left no report."
+            raise BuildError(problem, "Run the command again.")
+        return jobs, (scratch / path.name).read_bytes()
