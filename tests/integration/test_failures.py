@@ -55,6 +55,13 @@ def test_failures_get_their_cause(locked_plain, torchbuild, line, code, cause):
     assert not list(locked_plain.folder.glob("dist/**/*.whl"))
 
 
+def test_the_log_has_stdout_and_stderr_in_the_order_written(locked_plain, torchbuild):
+    locked_plain.add("before_build: for n in {1..2000}; do echo at $n >&$((n % 2 + 1)); done; false")
+    torchbuild.build(locked_plain, code=1)
+    lines = [line for line in locked_plain.log.splitlines() if line.startswith("at ")]
+    assert lines == [f"at {number}" for number in range(1, 2001)]
+
+
 def test_a_wheel_that_does_not_import_fails_with_the_reason(locked_plain, torchbuild):
     locked_plain.write("ext/plain/__init__.py", "raise RuntimeError('not today')\n")
     result = torchbuild.build(locked_plain, code=1)

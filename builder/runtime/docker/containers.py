@@ -18,6 +18,8 @@ from builder.runtime.values import Files, Spec, State, Write
 
 # What root needs to own its files, and what apt needs to drop to its download user.
 _CAPABILITIES = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "SETGID", "SETUID"]
+# The engine reads stdout and stderr from two pipes, and would log their lines out of order.
+_ONE_STREAM = ("/bin/sh", "-c", 'exec "$@" 2>&1', "sh")
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def create_container(api: APIClient, spec: Spec, labels: dict[str, str], *, emul
         )
         made = api.create_container(
             spec.image,
-            entrypoint=list(spec.command),
+            entrypoint=[*(() if spec.stdin else _ONE_STREAM), *spec.command],
             name=spec.name,
             user="0:0",
             hostname=None if spec.host_network else "torchbuild",
