@@ -11,7 +11,7 @@ import zipfile
 
 import pytest
 
-from tests.integration.driving import statuses, wait_for
+from tests.integration.driving import FIXTURES, statuses, wait_for
 
 ANSWER = """\
 #include "config.h"
@@ -177,3 +177,27 @@ def test_a_requirement_with_only_an_sdist_is_installed(plain, torchbuild, tmp_pa
     plain.add("test: python -c 'import only_source, six'")
     torchbuild.build(plain, prefix=["env", f"PIP_FIND_LINKS={tmp_path / 'links'}"])
     assert f"{sdist.name}.tar.gz" in json.dumps(plain.manifest()["lock"])
+
+
+def test_cmake_runs_again_only_after_an_edit_of_a_file_that_it_read(locked_plain, torchbuild):
+    project = locked_plain
+    (project.folder / "ext/setup.py").unlink()
+    shutil.copytree(FIXTURES / "generating", project.folder / "ext", dirs_exist_ok=True)
+    with (project.folder / "ext/CMakeLists.txt").open("a") as lists:
+        lists.write("file(READ offset.txt offset)\n")
+        lists.write("target_compile_definitions(_native PRIVATE OFFSET=${offset})\n")
+        lists.write("install(FILES offset.txt DESTINATION ${SKBUILD_PLATLIB_DIR}/plain)\n")
+
+    def answer(base, offset, *options):
+        """Build, and return the wheel and whether cmake's result came from the cache."""
+        project.write("ext/answer.cpp", f"int answer() {{ return {base} + OFFSET; }}\n")
+        project.write("ext/offset.txt", str(offset))
+        torchbuild.build(project, *options)
+        assert "Re-running CMake" not in project.log
+        return project.output("*.whl").read_bytes(), "comes from the cache, since" in project.log
+
+    answer(1, 10)
+    assert not answer(1, 20)[1]
+    wheel, from_cache = answer(2, 20)
+    assert from_cache
+    assert answer(2, 20, "--no-cache") == (wheel, False)

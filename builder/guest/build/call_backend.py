@@ -8,6 +8,7 @@ import os
 import sys
 import tomllib
 from pathlib import Path
+from typing import Any
 
 from builder.guest.places import PYTHON, RAW
 
@@ -22,9 +23,14 @@ getattr(backend, hook)(output)
 """
 
 
+def build_system(folder: Path) -> dict[str, Any]:
+    """Return the `build-system` table of a project's pyproject.toml."""
+    file = folder / "pyproject.toml"
+    return dict(tomllib.loads(file.read_text()).get("build-system", {})) if file.exists() else {}
+
+
 def main(hook: str = "build_wheel", output: str = str(RAW)) -> None:
-    project = Path("pyproject.toml")
-    system = tomllib.loads(project.read_text()).get("build-system", {}) if project.exists() else {}
+    system = build_system(Path())
     backend = system.get("build-backend", "setuptools.build_meta:__legacy__")
     Path(output).mkdir(exist_ok=True)
     folders = system.get("backend-path", [])

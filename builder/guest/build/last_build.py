@@ -17,20 +17,26 @@ from builder.guest.places import INPUTS, TREE, project_folder
 from builder.guest.slots import short_hash
 
 # The cache evicts old objects silently, and a single pass would then compile them one by one.
-_TRUSTED_SECONDS = 24 * 3600
+TRUSTED_SECONDS = 24 * 3600
 
 
-def _recipe() -> dict[str, Any]:
-    recipe: dict[str, Any] = json.loads((INPUTS / "recipe.json").read_text())
+def recipe() -> dict[str, Any]:
+    """Return the recipe that the wheel will carry."""
+    carried: dict[str, Any] = json.loads((INPUTS / "recipe.json").read_text())
     # The recipe does not know what was edited in a shell.
-    return recipe | {"files": {}} if "TORCHBUILD_IN_SHELL" in os.environ else recipe
+    return carried | {"files": {}} if "TORCHBUILD_IN_SHELL" in os.environ else carried
 
 
-def _record_path(recipe: dict[str, Any]) -> Path:
-    """Return the path of the record for this entry, toolchain and version of the scripts."""
-    lock = recipe["lock"]
-    same = recipe["entry"], lock["toolchain"], lock["packages"]["wheels"], lock["overlays"]
-    return Path(os.environ["CCACHE_DIR"], "last-builds", short_hash(recipe["scripts"], *same))
+def identity() -> str:
+    """Hash the entry, toolchain and version of the scripts: all but the source's content."""
+    carried = recipe()
+    lock = carried["lock"]
+    same = carried["entry"], lock["toolchain"], lock["packages"]["wheels"], lock["overlays"]
+    return short_hash(carried["scripts"], *same)
+
+
+def _record_path() -> Path:
+    return Path(os.environ["CCACHE_DIR"], "last-builds", identity())
 
 
 def remember(compiled: Iterable[str]) -> None:
@@ -39,26 +45,26 @@ def remember(compiled: Iterable[str]) -> None:
     `compiled` has the file of every compiler call. Nothing is recorded unless the source is a
     folder, since only then does the recipe list files.
     """
-    recipe = _recipe()
-    project = project_folder(recipe["entry"])
+    carried = recipe()
+    project = project_folder(carried["entry"])
     calls = Counter(Path(os.path.normpath(project / name)) for name in compiled)
-    once = [name for name in recipe["files"] if calls[TREE / name] == 1]
-    if recipe["files"]:
+    once = [name for name in carried["files"] if calls[TREE / name] == 1]
+    if carried["files"]:
         with suppress(OSError):
-            _record_path(recipe).parent.mkdir(exist_ok=True)
-            _record_path(recipe).write_text(json.dumps({"files": recipe["files"], "once": once}))
+            _record_path().parent.mkdir(exist_ok=True)
+            _record_path().write_text(json.dumps({"files": carried["files"], "once": once}))
 
 
 def only_edit() -> str | None:
     """Return the only file changed since the last build, if it compiles to exactly one object."""
-    recipe = _recipe()
+    carried = recipe()
     try:
-        age = time.time() - _record_path(recipe).stat().st_mtime
-        record = json.loads(_record_path(recipe).read_text())
+        age = time.time() - _record_path().stat().st_mtime
+        record = json.loads(_record_path().read_text())
     except (OSError, ValueError):
         return None
-    before, now = record["files"], recipe["files"]
+    before, now = record["files"], carried["files"]
     changed: list[str] = [name for name in before.keys() | now if before.get(name) != now.get(name)]
-    if age < _TRUSTED_SECONDS and len(changed) == 1 and changed[0] in now.keys() & record["once"]:
+    if age < TRUSTED_SECONDS and len(changed) == 1 and changed[0] in now.keys() & record["once"]:
         return changed[0]
     return None

@@ -14,7 +14,15 @@ from typing import Any
 
 from builder.guest import recording
 from builder.guest.batch import calls
-from builder.guest.build import configure_summary, gpu_question, last_build, meters, relay, snapshot
+from builder.guest.build import (
+    configure_cache,
+    configure_summary,
+    gpu_question,
+    last_build,
+    meters,
+    relay,
+    snapshot,
+)
 from builder.guest.build.prefetch import prefetch, waiting
 from builder.guest.places import (
     EDITED,
@@ -116,6 +124,7 @@ def _end_with_dry_pass(code: int) -> int:
 def build_extension(command: Sequence[str], entry: Mapping[str, Any]) -> int:
     """Run a dry pass, compile its calls in parallel, and run the real pass from the cache."""
     snapshot.forget_objects(entry["subdirectory"])
+    configure_cache.switch_on(entry)
     # Batches are planned from the dry pass.
     if not entry["batch"] and (edited := last_build.only_edit()):
         say(f"one pass: only {edited} changed since the last build")
