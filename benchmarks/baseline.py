@@ -1,12 +1,13 @@
-"""cibuildwheel on torchbuild's own toolchain, with none of torchbuild's shims."""
+"""cibuildwheel and pip on torchbuild's own toolchain, with none of torchbuild's shims."""
 
+import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.measuring import measure
+from benchmarks.measuring import Measure, measure
 from builder.fetch.store import Store
-from builder.lock.job import Job
+from builder.lock.job import Job, environment
 from builder.runtime.protocol import Runtime
 from builder.toolchain import image, site
 
@@ -21,35 +22,38 @@ RUN for abi in cp39-cp39 {abi}; do mkdir -p /opt/python/$abi/bin && \
     for name in gcc g++ nvcc; do \
       printf '#!/bin/sh\nexec $LAUNCHER /opt/compilers/bin/%s "$@"\n' $name >/opt/shims/$name && \
       chmod +x /opt/shims/$name; done && mv /opt/shims/nvcc /opt/cuda/bin/nvcc
-ENV CC=/opt/shims/gcc CXX=/opt/shims/g++ CCACHE_DIR=/ccache FORCE_ONLY_CUDA=1
+ENV CCACHE_DIR=/ccache {variables}
 """
 
 
-def _image(runtime: Runtime, job: Job, abi: str) -> str:
+def plain_image(runtime: Runtime, job: Job) -> str:
+    """The job's image with its variables, and with the real compilers."""
+    python = f"cp{job.lock.python.replace('.', '')}"
+    pairs = environment(job.entry, job.recipe).items()
+    variables = " ".join(f"{name}={json.dumps(value)}" for name, value in pairs)
     below = image.stack(runtime, job)[-1].tag
     tag = f"{runtime.name('baseline')}:{below.rpartition(':')[2]}"
-    text = _DOCKERFILE.format(image=below, abi=abi)
+    text = _DOCKERFILE.format(image=below, abi=f"{python}-{python}", variables=variables)
     runtime.images.build(tag, {"Dockerfile": text.encode()}, lambda _: None)
     return tag
 
 
 def build_each(
     runtime: Runtime, store: Store, jobs: Sequence[Job], source: Path, out: Path, *, ccache: bool
-) -> list[float]:
-    """The seconds for each job, one after another. It neither repairs nor tests its wheels."""
+) -> list[Measure]:
+    """Build each job, one after another. It neither repairs nor tests its wheels."""
     cache = runtime.name("ccache-baseline")
     runtime.volumes.remove(cache)
     runtime.volumes.ensure(cache)
-    seconds = []
+    measures = []
     for job in jobs:
-        python = f"cp{job.lock.python.replace('.', '')}"
         sites = site.sites(runtime, store, job.lock)
         mounts = [f"-v {each.volume}:{each.path}:ro" for each in sites]
         options = " ".join(["--network none", f"-v {cache}:/ccache", *mounts]).replace(":", "':'")
         settings = {
             "DOCKER_HOST": runtime.endpoint,
-            "CIBW_BUILD": f"{python}-manylinux_x86_64",
-            "CIBW_MANYLINUX_X86_64_IMAGE": _image(runtime, job, f"{python}-{python}"),
+            "CIBW_BUILD": f"cp{job.lock.python.replace('.', '')}-manylinux_x86_64",
+            "CIBW_MANYLINUX_X86_64_IMAGE": plain_image(runtime, job),
             "CIBW_CONTAINER_ENGINE": f"docker; create_args: {options}; disable_host_mount: true",
             "CIBW_BUILD_FRONTEND": "pip; args: --no-build-isolation",
             "CIBW_ENVIRONMENT": f"LAUNCHER={'ccache' * ccache}",
@@ -57,6 +61,6 @@ def build_each(
             "CIBW_AUDIT_COMMAND": "",
         }
         command = [sys.executable, "-m", "cibuildwheel", "--output-dir", str(out / job.entry.id)]
-        seconds.append(measure(command, source, environment=settings).seconds)
+        measures.append(measure(command, source, environment=settings))
     runtime.volumes.remove(cache)
-    return seconds
+    return measures

@@ -33,13 +33,13 @@ builds:
 """
 
 
-def _wheel(folder: Path) -> Path:
+def wheel_in(folder: Path) -> Path:
     (wheel,) = folder.glob("*.whl")
     return wheel
 
 
-def _modules(folder: Path) -> set[str]:
-    with zipfile.ZipFile(_wheel(folder)) as archive:
+def modules_in(folder: Path) -> set[str]:
+    with zipfile.ZipFile(wheel_in(folder)) as archive:
         return {name for name in archive.namelist() if name.endswith(".so")}
 
 
@@ -60,11 +60,15 @@ class Bench:
         unpack(context.store.fetch(sdist), self.folder / "sdist", sdist.file)
         top_folder(self.folder / "sdist").rename(self.folder / "source")
         shutil.copytree(self.folder / "source", self.folder / "baseline-source")
-        (self.folder / "matrix.yaml").write_text(_MATRIX)
-        plan = load_plan(self.folder / "matrix.yaml", None)
-        locks = Locks(self.run, plan, "update")
-        jobs = [locks.job(entry, context) for entry in plan.entries]
+        jobs = self.locked(self.folder, _MATRIX)
         return sorted(jobs, key=lambda job: (job.lock.python, -job.entry.arch[0].major))
+
+    def locked(self, folder: Path, matrix: str) -> list[Job]:
+        """Write a matrix into the folder, and lock its entries."""
+        (folder / "matrix.yaml").write_text(matrix)
+        plan = load_plan(folder / "matrix.yaml", None)
+        locks = Locks(self.run, plan, "update")
+        return [locks.job(entry, self.run.context()) for entry in plan.entries]
 
     def warm(self, jobs: Sequence[Job]) -> None:
         runtime, store = self.run.runtime(), self.run.context().store
@@ -88,7 +92,7 @@ class Bench:
 
     def _expect_same_wheel(self, job: Job) -> None:
         """What was built beside an entry may not show in its wheel."""
-        sha256 = file_sha256(_wheel(self.folder / "dist" / job.entry.id))
+        sha256 = file_sha256(wheel_in(self.folder / "dist" / job.entry.id))
         if self._hashes.setdefault(job.entry.id, sha256) != sha256:
             raise SystemExit(f"Two builds of {job.entry.id} gave different wheels.")
 
@@ -102,8 +106,11 @@ class Bench:
             self.ours(count)
             source = self.folder / "baseline-source"
             runtime, store = self.run.runtime(), self.run.context().store
-            seconds += baseline.build_each(runtime, store, jobs, source, out, ccache=ccache)
+            built = baseline.build_each(runtime, store, jobs, source, out, ccache=ccache)
+            seconds += [each.seconds for each in built]
             for job in jobs:
-                if _modules(out / job.entry.id) != _modules(self.folder / "dist" / job.entry.id):
+                if modules_in(out / job.entry.id) != modules_in(
+                    self.folder / "dist" / job.entry.id
+                ):
                     raise SystemExit(f"The two sides built different modules for {job.entry.id}.")
         return sum(seconds[:count])

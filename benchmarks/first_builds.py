@@ -5,6 +5,7 @@ import re
 import secrets
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from benchmarks.bench import TORCHBUILD, Bench
@@ -24,7 +25,7 @@ builds:
     python: 3.12
     arch: [9.0]
     requires: [{requires}]
-    before_build: exit 1
+    before_build: date +"started at %s.%N"; exit 1
 """
 
 
@@ -33,10 +34,12 @@ def _until_compile(
 ) -> float:
     folder.mkdir()
     (folder / "matrix.yaml").write_text(_UP_TO_THE_COMPILE.format(requires=requires))
-    seconds = measure([program, "matrix", "build"], folder, environment=variables, code=1).seconds
-    if "before-build-failed" not in (folder / "benchmark.log").read_text():
+    start = time.time()
+    measure([program, "matrix", "build"], folder, environment=variables, code=1)
+    logs = "".join(log.read_text() for log in folder.glob("dist/*/build.log"))
+    if not (started := re.search(r"(?m)^started at ([\d.]+)$", logs)):
         raise SystemExit(f"The build in {folder} failed before it came to the compile.")
-    return seconds
+    return float(started[1]) - start
 
 
 def _install_release(folder: Path) -> str:
@@ -61,14 +64,19 @@ def first(bench: Bench) -> str:
 
 
 def second(bench: Bench) -> str:
-    def held() -> int:
-        return sum(each.size for each in bench.run.runtime().holdings())
-
+    runtime = bench.run.runtime()
     _until_compile(bench.folder / "one-package")
-    before = held()
+    before = {each.name for each in runtime.holdings()}
     # Any small wheel makes the set of requirements a new one.
     seconds = _until_compile(bench.folder / "another", requires="six")
-    return f"{seconds:.1f} s (target 10), {(held() - before) / 1e6:.0f} MB more (target 100)"
+    added = [each for each in runtime.holdings() if each.name not in before]
+    volumes = [each.name for each in added if each.name.startswith(runtime.name("site"))]
+    if not volumes:
+        raise SystemExit("The second entry's wheels were unpacked already: run `torchbuild clean`.")
+    for name in volumes:
+        runtime.volumes.remove(name)
+    megabytes = sum(each.size for each in added) / 1e6
+    return f"{seconds:.1f} s (target 10), {megabytes:.0f} MB more (target 100)"
 
 
 def shares(bench: Bench) -> str:

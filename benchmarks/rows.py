@@ -10,6 +10,7 @@ from benchmarks.batches import batches, lean
 from benchmarks.bench import TORCHBUILD, Bench
 from benchmarks.first_builds import first, second, shares
 from benchmarks.measuring import measure
+from benchmarks.other_packages import loop, many
 from builder.lock.job import Job
 from builder.model.borrowed import installed_toolchain
 from builder.runtime.docker.engine import DockerRuntime
@@ -23,8 +24,13 @@ def _against(ours: float, theirs: float, name: str, target: str) -> str:
 def matrix(bench: Bench) -> str:
     ours = bench.ours(4).seconds
     plain = _against(ours, bench.theirs(4, ccache=False), "cibuildwheel", " (target 4)")
-    cached = _against(ours, bench.theirs(4, ccache=True), "with ccache", " (target 1.6)")
-    return f"ours {ours:.0f} s; {plain}; {cached}"
+    return f"ours {ours:.0f} s; {plain}"
+
+
+def ccache(bench: Bench) -> str:
+    ours = bench.ours(4).seconds
+    theirs = bench.theirs(4, ccache=True)
+    return f"ours {ours:.0f} s; {_against(ours, theirs, 'cibuildwheel', ' (target 1.6)')}"
 
 
 def one(bench: Bench) -> str:
@@ -101,7 +107,7 @@ def disk(bench: Bench) -> str:
     bench.warm(jobs)
     one, other = (_occupied(bench, job) for job in jobs)
     whole, more = sum(one.values()), sum(other[name] for name in other.keys() - one.keys())
-    sizes = f"first Python {whole / 1e9:.1f} GB (target 9), second {more / 1e9:.1f} GB"
+    sizes = f"first Python {whole / 1e9:.2f} GB (target 9), second {more / 1e9:.1f} GB"
     return f"{sizes}: {more / whole:.0%} (target 33% at most)"
 
 
@@ -153,7 +159,7 @@ def explain(bench: Bench) -> str:
 ROWS: dict[str, Callable[[Bench], str]] = {
     row.__name__: row
     for row in (
-        *(one, archs, matrix, edit, idle, disk, first, second, shares),
+        *(one, archs, matrix, ccache, many, edit, loop, idle, disk, first, second, shares),
         *(check, lock, explain, steps, batches, lean),
     )
 }

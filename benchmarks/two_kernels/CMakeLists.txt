@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.26)
+project(two_kernels LANGUAGES CXX CUDA)
+find_package(Torch REQUIRED)
+add_library(_ops MODULE src/ops.cpp src/scale.cu src/shift.cu)
+set_target_properties(_ops PROPERTIES PREFIX "")
+target_link_libraries(_ops PRIVATE ${TORCH_LIBRARIES})
+install(TARGETS _ops DESTINATION two_kernels)
