@@ -3,6 +3,9 @@ tried: {level: rehearsed, version: 2.2.0}
 minutes: 58  # From a rehearsal: 58 .cu files and 78 C++ files
 
 rules:
+  - why: Its one module has 136 files, each of which parses torch's headers.
+    source: mmcv/ops/csrc/pytorch of 2.2.0
+    batch: true
   - why: >-
       The opencv-python that it requires needs libGL, which the clean container lacks. The headless
       build is unpacked after it, into the same folder.

@@ -12,6 +12,10 @@ rules:
     when: {version: ">0"}
     env: {BUILD_VERSION: "{version}"}
 
+  - why: Its modules have dozens of small files, each of which parses torch's headers.
+    source: torchvision/csrc of 0.21.0
+    batch: true
+
   - why: setup.py computes its need of Pillow.
     source: setup.py of 0.14.1 and 0.21.0
     run_requires: ["pillow>=5.3.0,!=8.3.*"]
