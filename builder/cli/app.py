@@ -1,6 +1,7 @@
 """The entry point: gathers the commands, and turns errors into exit codes."""
 
 import errno
+import gc
 import importlib
 import io
 import os
@@ -79,6 +80,8 @@ def make_app() -> Any:
 
 
 def main() -> None:
+    # Python's default would search the imported modules for garbage hundreds of times.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -85,6 +85,7 @@ class Lines:
 
     def _start(self, stage: Stage) -> None:
         if (current := self._activities.get(stage.entry)) and current.stage == stage.name:
+            current.progress = None
             return
         # No event ends a lock that no build follows, but the next stage of any entry implies it.
         for activity in self._activities.values():

@@ -1,4 +1,4 @@
-"""Runs a few transfers at once."""
+"""Runs a few transfers, or other steps that wait, at once."""
 
 import threading
 from collections import deque
@@ -43,3 +43,8 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
     if failures:
         raise failures[min(failures)]
     return [results[position] for position in range(len(items))]
+
+
+def at_once(*steps: Callable[[], Result]) -> list[Result]:
+    """Call the steps in threads, as `in_parallel` does, and return their results in order."""
+    return in_parallel(lambda step: step(), steps)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from builder.errors import NoEmulationError
-from builder.fetch.connection import ca_file
 from builder.fetch.mirrors import Route
 from builder.model.events import Notify
 from builder.model.installed import shipped
@@ -45,6 +44,8 @@ def site_certificates() -> dict[str, Path | bytes]:
 
     They never enter an image.
     """
+    from builder.fetch.connection import ca_file
+
     path = Path(ca_file(Route()))
     return {"site-ca.pem": path.read_bytes()} if path.is_file() else {}
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 from packaging.version import Version
 
 from builder.errors import InputError
 from builder.facts.versions import same
 from builder.fetch.context import Context
+from builder.fetch.parallel import at_once
 from builder.lock import base, base_packages
 from builder.lock.origins import (
     OLD_RUNTIME,
@@ -123,18 +125,20 @@ def choose_toolchain(
     origins = replace(origins, gcc=lock.gcc_from)
     specs = compiler_specs(entry, recipe, origins, glibc=lock.glibc, has_cudnn=has_cudnn)
     glibc = sysroot(entry, lock.glibc) if lock.gcc_from == "conda" else lock.glibc
-    compilers = conda.solve(context, specs, glibc)
+    tools = next((other.tools for other in others if other.glibc == lock.glibc), ())
+    needs_old_runtime = lock.gcc_from == "conda" and Version(entry.gcc or "").major > 7
+    compilers, runtimes, new_tools = at_once(
+        partial(conda.solve, context, specs, glibc),
+        partial(conda.solve, context, [OLD_RUNTIME] if needs_old_runtime else [], lock.glibc),
+        partial(conda.solve, context, [] if tools else TOOLS, lock.glibc),
+    )
     if origins.cuda != "conda":
         compilers = tuple(each for each in compilers if not _SECOND_CUDA.match(each.name))
-    old_runtime: tuple[Artifact, ...] = ()
-    if lock.gcc_from == "conda" and Version(entry.gcc or "").major > 7:
-        solved = conda.solve(context, [OLD_RUNTIME], lock.glibc)
-        old_runtime = tuple(each for each in solved if each.name == "libstdcxx-ng")
-    tools = next((other.tools for other in others if other.glibc == lock.glibc), None)
+    old_runtime = tuple(each for each in runtimes if each.name == "libstdcxx-ng")
     installer = entry.cuda_installer if origins.cuda == "runfile" else None
     return lock.model_copy(
         update={
-            "tools": tools or conda.solve(context, TOOLS, lock.glibc),
+            "tools": tools or new_tools,
             "installer": lock_source(context, installer).files[0] if installer else None,
             "compilers": compilers,
             "old_runtime": old_runtime,

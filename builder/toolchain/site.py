@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from builder.errors import BuildError
+from builder.fetch.parallel import in_parallel
 from builder.fetch.store import Store
 from builder.guest.places import CUDA_SITE, SHARED_FOLDER_EXIT, SITE
 from builder.model.files import write_text
@@ -92,26 +93,37 @@ def fill(
     return {site.path: site.volume for site in chosen}
 
 
+def fill_shared(runtime: Runtime, store: Store, image: str, shared: list[Site]) -> None:
+    """Fill volumes that need no other, side by side. `fill` repeats and reports one that fails."""
+    in_parallel(lambda site: _fill_one(runtime, store, image, site, [], lambda _: None), shared)
+
+
 def _fill_each(runtime: Runtime, store: Store, image: str, chosen: list[Site], write: Write) -> int:
     """Fill the volumes in turn, and return the exit code of the first that fails, or 0."""
     for site in chosen:
-        with store.locked(_receipt(runtime, store, site).name):
-            filled = is_filled(runtime, store, site)
-            _logger.debug("%s the volume %s", "reusing" if filled else "filling", site.volume)
-            if not filled and (code := _unpack(runtime, store, image, site, chosen, write)):
-                return code
+        others = chosen[:-1] if site == chosen[-1] else []
+        if code := _fill_one(runtime, store, image, site, others, write):
+            return code
     return 0
 
 
+def _fill_one(
+    runtime: Runtime, store: Store, image: str, site: Site, others: list[Site], write: Write
+) -> int:
+    with store.locked(_receipt(runtime, store, site).name):
+        filled = is_filled(runtime, store, site)
+        _logger.debug("%s the volume %s", "reusing" if filled else "filling", site.volume)
+        return 0 if filled else _unpack(runtime, store, image, site, others, write)
+
+
 def _unpack(
-    runtime: Runtime, store: Store, image: str, site: Site, chosen: list[Site], write: Write
+    runtime: Runtime, store: Store, image: str, site: Site, others: list[Site], write: Write
 ) -> int:
     name = f"{site.volume}-unpack"
     if leftover := runtime.find(name):
         leftover.remove()
     runtime.volumes.remove(site.volume)
     runtime.volumes.ensure(site.volume, secrets.token_hex(8))
-    others = chosen[:-1] if site == chosen[-1] else []
     packages = [each.path for each in others if each.path != str(CUDA_SITE)]
     spec = Spec(
         image=image,

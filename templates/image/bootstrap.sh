@@ -11,6 +11,7 @@ ln -sf mawk /usr/bin/awk
 install() { dpkg --force-depends --force-unsafe-io "$@"; }
 for name in base-passwd base-files dpkg libc6 perl-base mawk debconf; do
     install --install "$name"_*.deb >/dev/null 2>&1
+    rm "$name"_*.deb
 done
 install --unpack ./*.deb >/dev/null 2>&1
 install --configure --pending >/dev/null

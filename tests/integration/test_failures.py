@@ -56,7 +56,7 @@ def test_failures_get_their_cause(locked_plain, torchbuild, line, code, cause):
 
 
 def test_the_log_has_stdout_and_stderr_in_the_order_written(locked_plain, torchbuild):
-    locked_plain.add("before_build: for n in {1..2000}; do echo at $n >&$((n % 2 + 1)); done; false")
+    locked_plain.add("before_build: for n in {1..2000}; do echo at $n >&$((n%2+1)); done; false")
     torchbuild.build(locked_plain, code=1)
     lines = [line for line in locked_plain.log.splitlines() if line.startswith("at ")]
     assert lines == [f"at {number}" for number in range(1, 2001)]

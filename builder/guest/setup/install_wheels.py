@@ -9,14 +9,14 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
 from pathlib import Path
 
 from installer import install
 from installer.destinations import SchemeDictionaryDestination
-from installer.sources import WheelFile
+from installer.sources import WheelContentElement, WheelFile
 
 from builder.guest.places import CUDA_SITE, PYTHON, SHARED_FOLDER_EXIT, SITE
 
@@ -24,29 +24,40 @@ _WHEELS = Path("/wheels")
 _OUTSIDE = ".torchbuild"
 """The folder of a package's volume with what its wheel installs outside the package."""
 # The volume is read-only later, so the modules that every build loads are compiled now.
-_MODULES = [
+_BACK_ENDS = [
+    "scikit_build_core.build.wheel",
     "setuptools.build_meta",
     "setuptools.command.bdist_wheel",
     "setuptools.command.build_py",
     "setuptools.command.install",
     "setuptools.command.install_egg_info",
     "setuptools.command.install_lib",
+]
+_PIP = [
     "pip._internal.cli.main",
     "pip._internal.commands.install",
     "pip._internal.metadata.importlib",
     "pip._internal.operations.install.wheel",
     "pip._internal.resolution.resolvelib.resolver",
-    "torch.utils.cpp_extension",
 ]
+_FOR_TORCH = ["packaging.version", "torchgen.model", "typing_extensions"]
 _LOADED_PACKAGES = ("numpy", "torch")
 _NEVER_LOADED = r"/(tests|_internal|_inductor|_dynamo|onnx|f2py|\.torchbuild)/"
-_IMPORT_MODULES = f"""
-for name in {_MODULES}:
+_IMPORT_MODULES = """
+import sys
+for name in sys.argv[1:]:
     try:
         __import__(name)
     except Exception:
         pass
 """
+_SPARE_LIBRARY = re.compile(r"nvidia/.*/libnvrtc(-builtins)?\.alt\.so[.\d]*")
+"""A second build of NVRTC, of 110 MB, which nothing links or loads."""
+
+
+class _Wheel(WheelFile):
+    def get_contents(self) -> Iterator[WheelContentElement]:
+        return (each for each in super().get_contents() if not _SPARE_LIBRARY.fullmatch(each[0][0]))
 
 
 def _writes_into(wheel: Path, folders: Sequence[Path]) -> bool:
@@ -57,7 +68,7 @@ def _writes_into(wheel: Path, folders: Sequence[Path]) -> bool:
 
 
 def _install(wheel: Path, site: Path) -> None:
-    with WheelFile.open(wheel) as source:
+    with _Wheel.open(wheel) as source:
         scheme = {"purelib": site, "platlib": site, "data": site, "scripts": site / "bin"}
         scheme["headers"] = site / "include" / source.distribution
         destination = SchemeDictionaryDestination(
@@ -139,12 +150,19 @@ def fill_site(packages: Sequence[Path]) -> None:
     _link_cuda()
 
 
+def _import(modules: Sequence[str]) -> None:
+    subprocess.run([PYTHON, "-c", _IMPORT_MODULES, *modules], check=True)
+
+
 def main(folder: Path, *packages: Path) -> None:
     if folder == CUDA_SITE:
         fill_cuda(folder)
     elif folder == SITE:
         fill_site(packages)
-        subprocess.run([PYTHON, "-c", _IMPORT_MODULES], check=True)
+        # A torch in a volume of its own was compiled there.
+        torch = _FOR_TORCH if SITE / "torch" in packages else ["torch.utils.cpp_extension"]
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(_import, ([*_BACK_ENDS, *torch], _PIP)))
     else:
         fill_package(folder)
         if folder.name in _LOADED_PACKAGES:

@@ -8,6 +8,7 @@ check failed.
 
 import argparse
 import ctypes
+import gc
 import importlib
 import json
 import mmap
@@ -211,6 +212,7 @@ def load_library(path: Path) -> Result:
 
 def check_import(packages: List[str], libraries: List[Library]) -> Result:
     """Import the packages, and load each library with device code that they did not load."""
+    gc.disable()  # An import makes many objects and little garbage.
     if links_torch(libraries):
         importlib.import_module("torch")
 

@@ -1,18 +1,23 @@
 """Makes everything that a compile starts from: downloads, the image, the wheels and the tree."""
 
 import secrets
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from builder.errors import BuildError
 from builder.fetch.context import Context
+from builder.fetch.parallel import at_once
+from builder.guest.places import SITE
 from builder.lock.job import Job
 from builder.lock.tree import left_out, prepared_tree
-from builder.model.events import Note
+from builder.model.events import Note, Stage
 from builder.model.lock import SourceLock
 from builder.pipeline import budget
 from builder.pipeline.pruning import note_use
 from builder.pipeline.stages.library_check import check_libraries, scan_image
 from builder.pipeline.stages.switches import with_forced_build
+from builder.pipeline.stages.verify import build_clean_image
 from builder.pipeline.task import Task
 from builder.sources.stored import fetch_source
 from builder.toolchain import image, scripts, site
@@ -53,12 +58,11 @@ def add_local_files(job: Job, context: Context) -> None:
             context.store.add_as(job.entry.torch_wheel, wheel)
 
 
-def _fetch(task: Task, missing: list[image.Image]) -> None:
-    """Check the disk space, and download what the missing images and volumes need."""
+def _fetch(task: Task, missing: list[image.Image], empty: list[site.Site]) -> None:
+    """Check the disk space for the missing images and volumes, and get the lowest layer's files."""
     job, runtime, store = task.job, task.workspace.runtime, task.context.store
     wanted = [package for each in missing for package in each.layer.packages]
-    for each in site.sites(runtime, store, job.lock):
-        wanted += () if site.is_filled(runtime, store, each) else each.wheels
+    wanted += [wheel for each in empty for wheel in each.wheels]
     sizes = store.sizes(wanted)
     budget.check_disk(
         job.entry,
@@ -71,20 +75,42 @@ def _fetch(task: Task, missing: list[image.Image]) -> None:
         add_local_files(job, task.context)
     if any(each.layer.name in ("root", "system") for each in missing):
         image.fetch_base(runtime, task.context, job.lock.toolchain)
-    store.fetch_all(wanted)
+    store.fetch_all(missing[0].layer.packages if missing else ())
 
 
-def _build_image(task: Task, stack: list[image.Image]) -> None:
-    """Build the images, fill the volumes of wheels, and check the CUDA libraries."""
-    job, workspace, log, store = task.job, task.workspace, task.log, task.context.store
-    runtime = workspace.runtime
+def _build_layers(task: Task, stack: list[image.Image]) -> None:
+    workspace, runtime = task.workspace, task.workspace.runtime
     try:
-        tag = image.build(runtime, store, stack, log.write)
+        tag = image.build(runtime, task.context.store, stack, task.log.write)
     except BuildError:
         built = [each.tag for each in stack if runtime.images.exists(each.tag)]
         workspace.note(image=built[-1] if built else "", image_failed=True, mark="")
         raise
     workspace.note(image=tag, image_failed=False)
+
+
+def _work_ahead(task: Task, missing: list[image.Image], empty: list[site.Site]) -> None:
+    """Download the other files, and unpack the large wheels in the clean image, the quicker one.
+
+    Nothing is logged. A layer or volume that fails here is tried again, and reported, in its turn.
+    """
+    runtime, store = task.workspace.runtime, task.context.store
+    store.fetch_all(package for each in missing[1:] for package in each.layer.packages)
+    store.fetch_all(wheel for each in empty for wheel in each.wheels)
+    task.context.notify(Stage(name="image"))
+    if shared := [each for each in empty if each.wheels and each.path != str(SITE)]:
+        task.run.check_not_stopped()
+        with suppress(BuildError):
+            tag = build_clean_image(task, lambda _: None)
+            task.run.check_not_stopped()
+            site.fill_shared(runtime, store, tag, shared)
+
+
+def _build_image(task: Task, stack: list[image.Image], ahead: Callable[[], None]) -> None:
+    """Build the images while `ahead` runs, fill the volumes, and check the CUDA libraries."""
+    job, workspace, log, store = task.job, task.workspace, task.log, task.context.store
+    runtime, tag = workspace.runtime, stack[-1].tag
+    at_once(partial(_build_layers, task, stack), ahead)
     workspace.note(sites=site.fill(runtime, store, tag, job.lock, log.write))
     scan = partial(scan_image, runtime, tag, workspace.record.sites)
     check_libraries(job.entry, job.recipe.env | job.entry.env, scan, log.say, task.context.notify)
@@ -97,10 +123,12 @@ def prepare(task: Task) -> None:
     note_use(runtime, [each.tag for each in stack])
     volumes = site.sites(runtime, task.context.store, job.lock)
     note_use(runtime, [each.volume for each in volumes])
+    empty = [each for each in volumes if not site.is_filled(runtime, task.context.store, each)]
+    missing = image.missing(runtime, stack)
     with task.clock.stage("fetch"):
-        _fetch(task, image.missing(runtime, stack))
+        _fetch(task, missing, empty)
     with task.clock.stage("image"):
-        _build_image(task, stack)
+        _build_image(task, stack, partial(_work_ahead, task, missing, empty))
     if workspace.has_tree():
         # The entry's `test` is no part of the key, so it may have changed.
         script = scripts.scripts(job.entry, job.recipe)["verify.sh"]

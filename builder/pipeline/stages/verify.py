@@ -15,7 +15,7 @@ from builder.pipeline.pruning import note_use
 from builder.pipeline.stages.compile import deadline_of, time_limit
 from builder.pipeline.stages.switches import advice
 from builder.pipeline.task import Task
-from builder.runtime.values import Spec
+from builder.runtime.values import Spec, Write
 from builder.toolchain import image
 from builder.wheels.audit import NO_CUDA, check_device_code
 from builder.wheels.recipe import read_recipe
@@ -42,12 +42,12 @@ class SmokeReport(Value):
         ]
 
 
-def build_clean_image(task: Task) -> str:
+def build_clean_image(task: Task, write: Write | None = None) -> str:
     """Build the image that has the entry's Python and no toolchain, and return its tag."""
     runtime = task.workspace.runtime
     stack = image.stack(runtime, task.job, clean=True)
     note_use(runtime, [each.tag for each in stack])
-    return image.build(runtime, task.context.store, stack, task.log.write)
+    return image.build(runtime, task.context.store, stack, write or task.log.write)
 
 
 def _in_clean_container(task: Task) -> list[Check]:

@@ -46,13 +46,14 @@ def test_a_compile_that_is_stopped_from_outside_restarts_a_few_times(
     assert job_counts(engine) == [8] * min(kills + 1, MOST_RESTARTS + 1)
 
 
-def test_an_outage_in_any_stage_costs_no_compile_and_no_line(project, engine):
-    for request in ("build", "put", "export"):
+@pytest.mark.parametrize("preparing", ["build", "put"])
+def test_an_outage_in_any_stage_costs_no_compile_and_no_line(project, engine, preparing):
+    for request in (preparing, "export"):
         engine.fail(request, Outage())
     engine.script("compile", ["one", Outage(), "two", make_wheel])
     engine.script("verify", [Outage()], [Exit(137)])
     assert project.build() == ["built"]
-    assert project.notes.count("The engine went away") == 5
+    assert project.notes.count("The engine went away") == 4
     assert (len(engine.ran("compile")), len(engine.ran("verify"))) == (1, 3)
     assert [line for line in project.log() if line in ("one", "two")] == ["one", "two"]
 

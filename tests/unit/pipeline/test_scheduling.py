@@ -89,7 +89,7 @@ def test_the_deadline_stops_a_compile_and_the_next_run_continues(project, engine
     def pass_the_deadline(container):
         run.deadline = time.monotonic()
 
-    engine.script("unpack", ["of the first run", pass_the_deadline])
+    engine.script("unpack", [], [], ["of the first run", pass_the_deadline])
     engine.script("compile", [until_stopped])
     with Run(Options(), ignore, lambda: engine) as run:
         assert build_jobs(run, project.jobs()) == ["timeout"]

@@ -16,8 +16,8 @@ def artifacts(versions):
     )
 
 
-def left_out(cuda, wheels, *, uses_torch=True, builds_torch=False):
-    names = ("cuda-cudart", "libcublas", "libcublas-dev", "libcufft", "cuda-nvrtc")
+def left_out(cuda, wheels, *more, uses_torch=True, builds_torch=False):
+    names = ("cuda-cudart", "libcublas", "libcublas-dev", "libcufft", "cuda-nvrtc", *more)
     toolchain = ToolchainLock(
         inputs="0" * 64,
         glibc="2.36",
@@ -38,6 +38,17 @@ def test_only_what_torch_brings_for_the_same_cuda_is_left_out(cuda, end):
     assert left_out(cuda, {}) == set()
     assert left_out(cuda, wheels, uses_torch=False) == set()
     assert left_out(cuda, wheels, builds_torch=True) == set()
+
+
+def test_nvjitlink_stays_while_a_package_that_needs_it_does():
+    def has_it(wheels, *more):
+        versions = {f"nvidia-{name}": "13.0.1" for name in ("cuda-runtime", *wheels)}
+        return "libnvjitlink" not in left_out("13.0.1", versions, "libnvjitlink", *more)
+
+    assert not has_it(["cufft", "nvjitlink"])
+    assert has_it(["nvjitlink"])
+    assert has_it(["cufft"])
+    assert has_it(["cufft", "nvjitlink"], "libnvjitlink-dev")
 
 
 @pytest.mark.parametrize(

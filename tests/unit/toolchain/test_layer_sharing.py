@@ -107,7 +107,7 @@ def test_a_wheel_that_writes_into_a_large_package_gets_a_copy_of_it(project, eng
     engine.script("unpack", [], [], [Exit(SHARED_FOLDER_EXIT)])
     for run in ({}, {"no_cache": True}):
         assert project.build(**run) == ["built"]
-    assert filled(engine) == ["/opt/site-cuda", "/opt/site/torch", "/opt/site", "/opt/site"]
+    assert filled(engine) == ["/opt/site/torch", "/opt/site-cuda", "/opt/site", "/opt/site"]
     for spec in engine.ran("compile"):
         assert list(spec.read_only) == ["/opt/site-cuda", "/opt/site"]
         assert spec.read_only["/opt/site"] == engine.ran("unpack")[-1].volumes["/opt/site"]
@@ -122,6 +122,22 @@ def test_a_volume_that_was_not_filled_to_the_end_is_filled_again(project, engine
     *_, failed, again = engine.ran("unpack")
     assert failed.volumes == again.volumes
     assert engine.volumes.all[again.volumes["/opt/site"]].files == {}
+
+
+def test_large_wheels_are_unpacked_in_the_clean_image_and_the_rest_in_the_entrys(project, engine):
+    project.define(a={"requires": ["nvidia-cublas-cu12"]})
+    assert project.build() == ["built"]
+    (job,) = project.jobs()
+    clean, own = (image.stack(engine, job, clean=clean)[-1].tag for clean in (True, False))
+    used = {spec.command[3]: spec.image for spec in engine.ran("unpack")}
+    assert used == {"/opt/site-cuda": clean, "/opt/site/torch": clean, "/opt/site": own}
+
+
+def test_a_volume_that_fails_ahead_of_its_turn_is_reported_once(project, engine):
+    broken = ["bad zip", Exit(1)]
+    engine.script("unpack", broken, [], broken)
+    assert project.build() == ["image-failed"]
+    assert project.log().count("bad zip") == 1
 
 
 def test_a_base_image_is_pinned_and_built_on_under_a_tag_of_our_own(project, engine):

@@ -38,7 +38,7 @@ def test_the_dockerfile_of_an_entry_with_no_base():
         'RUN ["/bin/bash", "/bootstrap.sh"]',
         "COPY micromamba install-conda.sh /opt/",
         "COPY tools /packages/",
-        "RUN sh /opt/install-conda.sh /opt/tools",
+        "RUN sh /opt/install-conda.sh /opt/tools include",
         "COPY compilers /packages/",
         "RUN sh /opt/install-conda.sh /opt/toolchain",
         "COPY old_runtime /packages/",
