@@ -127,6 +127,9 @@ def choose_toolchain(
     glibc = sysroot(entry, lock.glibc) if lock.gcc_from == "conda" else lock.glibc
     tools = next((other.tools for other in others if other.glibc == lock.glibc), ())
     needs_old_runtime = lock.gcc_from == "conda" and Version(entry.gcc or "").major > 7
+    if specs or not tools:
+        # Each solve would otherwise wait for a dead mirror in its turn.
+        conda.fetch_indexes(context)
     compilers, runtimes, new_tools = at_once(
         partial(conda.solve, context, specs, glibc),
         partial(conda.solve, context, [OLD_RUNTIME] if needs_old_runtime else [], lock.glibc),

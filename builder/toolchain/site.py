@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from builder.errors import BuildError
-from builder.fetch.parallel import in_parallel
 from builder.fetch.store import Store
 from builder.guest.places import CUDA_SITE, SHARED_FOLDER_EXIT, SITE
 from builder.model.files import write_text
@@ -93,9 +92,9 @@ def fill(
     return {site.path: site.volume for site in chosen}
 
 
-def fill_shared(runtime: Runtime, store: Store, image: str, shared: list[Site]) -> None:
-    """Fill volumes that need no other, side by side. `fill` repeats and reports one that fails."""
-    in_parallel(lambda site: _fill_one(runtime, store, image, site, [], lambda _: None), shared)
+def try_to_fill(runtime: Runtime, store: Store, image: str, site: Site) -> None:
+    """Fill a volume that needs no other. If that fails, `fill` tries again and reports it."""
+    _fill_one(runtime, store, image, site, [], lambda _: None)
 
 
 def _fill_each(runtime: Runtime, store: Store, image: str, chosen: list[Site], write: Write) -> int:

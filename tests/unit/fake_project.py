@@ -66,6 +66,7 @@ def _resolve_wheels(context, wanted, python, glibc, local=(), supplied=()):
 
 
 SOLVERS = {
+    "builder.solve.conda.packages.fetch_indexes": lambda context: None,
     "builder.solve.conda.packages.solve": _solve_conda,
     "builder.solve.debian.packages.resolve_root": _resolve_root,
     "builder.solve.debian.packages.resolve": lambda *arguments, installed: (),

@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -23,7 +24,19 @@ from builder.guest import recording
 from builder.guest.build import last_build
 from builder.guest.build.call_backend import build_system
 from builder.guest.build.opened_files import Watch
-from builder.guest.places import EDITED, RUN, SCRATCH, SITE, STATE, TREE, project_folder, say
+from builder.guest.machine_faults import is_machine_fault
+from builder.guest.places import (
+    EDITED,
+    OUT,
+    RAW,
+    RUN,
+    SCRATCH,
+    SITE,
+    STATE,
+    TREE,
+    project_folder,
+    say,
+)
 from builder.guest.slots import short_hash
 
 CMAKE = SITE / "cmake/data/bin/cmake"
@@ -37,6 +50,8 @@ _RECORD = "torchbuild-configure.json"
 _WHEEL_FOLDER = re.compile(rb"/tmp/tmp\w{8}(?=/wheel\b)")
 """Where scikit-build-core assembles the wheel. It is new in every build, and cmake is told it."""
 _ASKS_FOR_SIZE = re.compile(rb"(?i)\bfile\s*\(\s*SIZE\b")
+_BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
+_PROBE_LOGS = ("CMakeFiles/CMakeConfigureLog.yaml", "CMakeFiles/CMakeError.log")
 _WRITABLE = ("/", "/tmp", "/build")
 _LARGEST = 200 << 20
 
@@ -47,7 +62,7 @@ def switch_on(entry: Mapping[str, Any]) -> None:
     changed_container = last_build.recipe()["entry"].get("before_build")
     if changed_container or {_VARIABLE, "TORCHBUILD_IN_SHELL"} & os.environ.keys():
         return
-    if backend == "scikit_build_core.build" and CMAKE.exists():
+    if backend == "scikit_build_core.build" and CMAKE.exists() and shutil.which("find"):
         launcher = SCRATCH / "cmake"
         launcher.write_text(_LAUNCHER.format(variable=_VARIABLE, run=RUN, cmake=CMAKE))
         launcher.chmod(0o755)
@@ -59,7 +74,8 @@ def _archive(arguments: Sequence[str]) -> Path:
     ignored = re.compile(f"CCACHE_.*|{EDITED}|{recording.VARIABLE}")
     variables = sorted(pair for pair in os.environ.items() if not ignored.fullmatch(pair[0]))
     call = _WHEEL_FOLDER.sub(b"", ascii((os.getcwd(), arguments, variables)).encode())
-    name = short_hash(last_build.identity(), call)
+    # A project may ask about the processor or the GPU, and a cluster's nodes share one cache.
+    name = short_hash(last_build.identity(), call, _BOOT_ID.read_text())
     return Path(os.environ["CCACHE_DIR"], "configured", f"{name}.tar")
 
 
@@ -110,7 +126,9 @@ class Step:
         self.wheel_folder = found[0].decode() if found else ""
         self.tree = _below(TREE, without=folder)
         self.wheel_files = _below(Path(self.wheel_folder)) if found else []
-        self.inputs = short_hash(_names(self.tree), _contents(given))
+        # An interrupted build may have left something beside the tree.
+        beside = {path.name for path in TREE.parent.iterdir()} - {RAW.name, OUT.name}
+        self.inputs = short_hash(_names(self.tree), _contents(given), sorted(beside))
 
     def restore(self) -> bool:
         """Fill the build folder from the cache, and return whether a stored one fitted."""
@@ -153,17 +171,22 @@ class Step:
                 output += line
                 sys.stdout.buffer.write(line)
                 sys.stdout.flush()
-        opened = _files(watch.finish())
+        opened, text = _files(watch.finish()), output.decode(errors="replace")
         if cmake.returncode == 0:
-            if reason := self._why_not_stored(opened, started):
+            if reason := self._why_not_stored(opened, started, text):
                 say(f"cmake's result is not cached, since {reason}")
             else:
                 # A full disk, or a cache that is being cleaned, costs only the next build's time.
                 with suppress(OSError):
-                    self._store(opened, output.decode(errors="replace"))
+                    self._store(opened, text)
         return cmake.returncode
 
-    def _why_not_stored(self, opened: list[Path], started: Path) -> str:
+    def _why_not_stored(self, opened: list[Path], started: Path, output: str) -> str:
+        logs = _files(self.folder / name for name in _PROBE_LOGS)
+        told = "\n".join([output, *(log.read_text(errors="replace") for log in logs)])
+        # cmake takes a probe that was killed for a missing feature. It indents what probes print.
+        if is_machine_fault(1, re.sub(r"(?m)^ +", "", told)):
+            return "a probe ran out of memory or disk"
         now = {*_below(TREE, without=self.folder), *_below(Path(self.wheel_folder))}
         changed = now.symmetric_difference([*self.tree, *self.wheel_files])
         if written := min(changed, default="") or _written_elsewhere(started, self.folder):

@@ -100,6 +100,13 @@ def link_wheel_libraries(prefix: Path, wheels: Path) -> None:
     """Give each of conda's links whose library was left out a target in torch's CUDA wheels."""
     folder = prefix / "targets/x86_64-linux/lib"
     major = (folder / "libcudart.so").resolve().name.split(".")[2]
+
+    def supply(part: str, soname: str, *other_names: str) -> None:
+        library = wheels / (part if major == "12" else f"cu{major}") / "lib" / soname
+        for name in (soname, *other_names):
+            link(folder / name, library)
+            link(prefix / "lib" / name, library)
+
     for missing in [path for path in folder.glob("*.so") if not path.exists()]:
         own = (name for start, name in _WHEEL_FOLDERS.items() if missing.name.startswith(start))
         if (part := next(own, None)) is None:
@@ -107,10 +114,10 @@ def link_wheel_libraries(prefix: Path, wheels: Path) -> None:
         target = missing.readlink().name
         version = target.removeprefix(f"{missing.name}.").split(".")
         soname = ".".join([missing.name, *version[: 2 if "builtins" in target else 1]])
-        library = wheels / (part if major == "12" else f"cu{major}") / "lib" / soname
-        for name in (target, soname):
-            link(folder / name, library)
-            link(prefix / "lib" / name, library)
+        supply(part, soname, target)
+        if part == "cusparse":
+            # The linker seeks what cuSPARSE needs beside its link.
+            supply("nvjitlink", f"libnvJitLink.so.{major}")
 
 
 def place_cudnn_folder(view: Path) -> None:

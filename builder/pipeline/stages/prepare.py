@@ -7,7 +7,7 @@ from functools import partial
 
 from builder.errors import BuildError
 from builder.fetch.context import Context
-from builder.fetch.parallel import at_once
+from builder.fetch.parallel import at_once, in_parallel
 from builder.guest.places import SITE
 from builder.lock.job import Job
 from builder.lock.tree import left_out, prepared_tree
@@ -98,12 +98,15 @@ def _work_ahead(task: Task, missing: list[image.Image], empty: list[site.Site]) 
     store.fetch_all(package for each in missing[1:] for package in each.layer.packages)
     store.fetch_all(wheel for each in empty for wheel in each.wheels)
     task.context.notify(Stage(name="image"))
+
+    def unpack(tag: str, volume: site.Site) -> None:
+        task.run.check_not_stopped()
+        site.try_to_fill(runtime, store, tag, volume)
+
     if shared := [each for each in empty if each.wheels and each.path != str(SITE)]:
         task.run.check_not_stopped()
         with suppress(BuildError):
-            tag = build_clean_image(task, lambda _: None)
-            task.run.check_not_stopped()
-            site.fill_shared(runtime, store, tag, shared)
+            in_parallel(partial(unpack, build_clean_image(task, lambda _: None)), shared)
 
 
 def _build_image(task: Task, stack: list[image.Image], ahead: Callable[[], None]) -> None:
@@ -111,6 +114,7 @@ def _build_image(task: Task, stack: list[image.Image], ahead: Callable[[], None]
     job, workspace, log, store = task.job, task.workspace, task.log, task.context.store
     runtime, tag = workspace.runtime, stack[-1].tag
     at_once(partial(_build_layers, task, stack), ahead)
+    task.run.check_not_stopped()
     workspace.note(sites=site.fill(runtime, store, tag, job.lock, log.write))
     scan = partial(scan_image, runtime, tag, workspace.record.sites)
     check_libraries(job.entry, job.recipe.env | job.entry.env, scan, log.say, task.context.notify)

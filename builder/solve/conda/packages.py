@@ -48,7 +48,7 @@ def _download_index(context: Context, mirror: Mirror, subdir: str, into: Path) -
         plain.replace(into)
 
 
-def _indexes(context: Context) -> tuple[Mirror, dict[str, Path]]:
+def fetch_indexes(context: Context) -> tuple[Mirror, dict[str, Path]]:
     """Return the first mirror that has the package lists, and their stored paths by subdir."""
     errors = []
     for mirror in conda.mirrors():
@@ -94,7 +94,7 @@ def solve(context: Context, specs: Iterable[str], glibc: str) -> tuple[Artifact,
     wanted = list(specs)
     if not wanted:
         return ()
-    mirror, indexes = _indexes(context)
+    mirror, indexes = fetch_indexes(context)
 
     def artifact(package: dict[str, Any]) -> Artifact:
         if not package["sha256"]:

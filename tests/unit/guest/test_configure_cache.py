@@ -9,6 +9,7 @@ import pytest
 from builder.guest.build import configure_cache, last_build
 
 LISTS = "cat version.txt build/CMakeInit.txt >build/build.ninja; echo configuring; echo >>$RUNS\n"
+KILLED = "        g++: fatal error: Killed signal terminated program cc1plus"
 
 
 class Project:
@@ -99,6 +100,10 @@ def test_another_environment_or_entry_runs_it_again(project, monkeypatch):
         ("mkdir made", "it changed"),
         ("cp -p version.txt ../elsewhere", "it changed"),
         ("ln src/kernel.cu build/linked.cu", "it changed"),
+        (
+            f"cd build; mkdir CMakeFiles; echo '{KILLED}' >CMakeFiles/CMakeConfigureLog.yaml",
+            "a probe",
+        ),
         ("# file(SIZE src/kernel.cu bytes)", "it asks for the size"),
     ],
 )

@@ -71,3 +71,14 @@ def test_a_library_is_found_by_its_link_and_by_its_soname(tmp_path, major, name,
     library = tmp_path / "nvidia" / expected
     links = (folder / name, folder / library.name, tmp_path / "lib" / library.name)
     assert {link.resolve() for link in links} == {library}
+
+
+@pytest.mark.parametrize(("major", "folder_of_wheel"), [(12, "nvjitlink"), (13, "cu13")])
+def test_nvjitlink_is_found_beside_cusparse(tmp_path, major, folder_of_wheel):
+    folder = tmp_path / "targets/x86_64-linux/lib"
+    folder.mkdir(parents=True)
+    (folder / "libcudart.so").symlink_to(f"libcudart.so.{major}.0.1")
+    (folder / "libcusparse.so").symlink_to("libcusparse.so.12.6.3.3")
+    link_wheel_libraries(tmp_path, tmp_path / "nvidia")
+    name = f"libnvJitLink.so.{major}"
+    assert (folder / name).resolve() == tmp_path / "nvidia" / folder_of_wheel / "lib" / name

@@ -5,6 +5,7 @@ minutes: 58  # From a rehearsal: 58 .cu files and 78 C++ files
 rules:
   - why: Its one module has 136 files, each of which parses torch's headers.
     source: mmcv/ops/csrc/pytorch of 2.2.0
+    when: {release: ">=2"}
     batch: true
   - why: >-
       The opencv-python that it requires needs libGL, which the clean container lacks. The headless

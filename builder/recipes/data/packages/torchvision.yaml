@@ -14,6 +14,7 @@ rules:
 
   - why: Its modules have dozens of small files, each of which parses torch's headers.
     source: torchvision/csrc of 0.21.0
+    when: {release: ">=0.21"}
     batch: true
 
   - why: setup.py computes its need of Pillow.
