@@ -11,7 +11,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -20,6 +20,7 @@ from typing import Any
 from builder.guest import flags
 from builder.guest.batch import planning
 from builder.guest.places import TREE
+from builder.guest.share.dividing import divide, weight
 
 _BUILD = TREE / "build"
 _DATABASE = _BUILD / "compile_commands.json"
@@ -153,6 +154,21 @@ def repeat(commands: Sequence[list[str]], request: dict[str, Any]) -> Figures:
     return {"seconds": seconds, "extra": len(extra), "drawn": drawn}
 
 
+def division(commands: Sequence[list[str]], request: dict[str, Any]) -> Figures:
+    """Divide the jobs as `--share` does, and count each share's files by kind."""
+    kinds = jobs_by_kind(commands)
+    jobs = {_output(job[0]): (kind, job) for kind, some in kinds.items() for job in some}
+    weights = {
+        name: weight(_BUILD / (flags.source(call) or "") for call in job)
+        for name, (_, job) in jobs.items()
+    }
+    shares = [
+        Counter(kind for kind, job in map(jobs.__getitem__, names) for _ in job)
+        for names in divide(weights, request["shares"])
+    ]
+    return {"shares": shares, "calls": len(jobs)}
+
+
 def main() -> None:
     request = json.load(sys.stdin)
     os.chdir(_BUILD)
@@ -161,7 +177,8 @@ def main() -> None:
     )
     subprocess.run(["ninja", *targets], check=True, stdout=sys.stderr)
     commands = [shlex.split(row["command"]) for row in json.loads(_DATABASE.read_bytes())]
-    print(json.dumps((repeat if "objects" in request else sample)(commands, request)))
+    task = division if "shares" in request else repeat if "objects" in request else sample
+    print(json.dumps(task(commands, request)))
 
 
 if __name__ == "__main__":

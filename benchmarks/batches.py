@@ -1,6 +1,7 @@
 """What batches and the lean fixes save in the Kepler example, from a sample of its commands."""
 
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -28,11 +29,24 @@ _COUNTS = {
     "small files alone": 4,
 }
 _LEFT_OUT_COUNT = 8
+# The processor time of one file, as the `lean` row measures it: see docs/performance.md.
+_SECONDS = {
+    "operator batches": 150 / 80,
+    "CPU kernel batches": 243 / 40,
+    "runtime and binding batches": 166 / 80,
+    "CUDA batches": 703 / 40,
+    "large files alone": 53 / 3,
+    "small files alone": 22 / 4,
+}
 
 
 def _sample(folder: Path, request: dict[str, object]) -> dict[str, Any]:
     """Configure the folder's example, and run batch_sample.py in its tree."""
     measure([TORCHBUILD, "matrix", "build", "--rehearse", "--no-cache", _ENTRY], folder)
+    return _in_tree(folder, request)
+
+
+def _in_tree(folder: Path, request: dict[str, object]) -> dict[str, Any]:
     program = shlex.quote(Path(__file__).with_name("batch_sample.py").read_text())
     command = f"PYTHONPATH=/opt/torchbuild /opt/tools/bin/python -c {program}"
     shell = [TORCHBUILD, "shell", _ENTRY, "--command", command]
@@ -102,3 +116,25 @@ def lean(bench: Bench) -> str:
     after = _scaled_minutes(jobs, "seconds")
     whole = f"{before:.0f} min plain, {after:.0f} min lean: {before / after:.2f} (target 1.8)"
     return "\n".join([f"scaled to all files, {whole}", *lines])
+
+
+def division(bench: Bench) -> str:
+    """How evenly `--share` divides PyTorch, by each kind's measured time."""
+    folder = shutil.copytree(_EXAMPLE, bench.folder / "division")
+    # So many shares that the last is one light call. It leaves the configured tree.
+    options = ["--share", "150/150", "--remote-cache", str(bench.folder / "division-cache")]
+    measure([TORCHBUILD, "matrix", "build", *options, _ENTRY], folder)
+    (log,) = folder.glob("dist/*/share.log")
+    (sizes,) = re.findall(r"the shares have ([\d, ]+) compiler calls", log.read_text())
+    calls, lines = sum(map(int, sizes.split(","))), []
+    for count in (4, 8):
+        found = _in_tree(folder, {"shares": count})
+        if found["calls"] != calls:
+            raise SystemExit(f"`--share` divided {calls} calls, and this row {found['calls']}.")
+        minutes = [
+            sum(_SECONDS[kind] * files for kind, files in share.items()) / 60
+            for share in found["shares"]
+        ]
+        each = ", ".join(f"{share:.0f}" for share in minutes)
+        lines.append(f"{count} shares of {each} min, the largest {max(minutes) / sum(minutes):.0%}")
+    return f"{calls} calls; {'; '.join(lines)} (target 35% of 4)"

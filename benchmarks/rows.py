@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Callable
 
 from benchmarks import nvcc_steps
-from benchmarks.batches import batches, lean
+from benchmarks.batches import batches, division, lean
 from benchmarks.bench import TORCHBUILD, Bench
 from benchmarks.first_builds import first, second, shares
 from benchmarks.measuring import measure
@@ -160,6 +160,6 @@ ROWS: dict[str, Callable[[Bench], str]] = {
     row.__name__: row
     for row in (
         *(one, archs, matrix, ccache, many, edit, loop, idle, disk, first, second, shares),
-        *(check, lock, explain, steps, batches, lean),
+        *(check, lock, explain, steps, batches, lean, division),
     )
 }

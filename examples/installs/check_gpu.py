@@ -8,7 +8,9 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from importlib.metadata import distributions, version
+from importlib.metadata import distribution, distributions, version
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -196,6 +198,54 @@ def torch_spline_conv() -> Results:
         )
 
 
+def mmcv() -> Results:
+    """Call the compiled module alone, which needs neither mmengine nor OpenCV."""
+    path = next(Path(str(distribution("mmcv").locate_file("mmcv"))).glob("_ext.*.so"))
+    spec = spec_from_file_location("_ext", path)
+    assert spec
+    ops: Any = module_from_spec(spec)
+
+    def filled(name: str, inputs: Sequence[Tensor], *shape: int, **options: Any) -> Tensor:
+        result = inputs[0].new_zeros(shape)
+        getattr(ops, name)(*inputs, result, **options)
+        return result
+
+    def like_cpu(name: str, inputs: Sequence[Tensor], *shape: int, **options: Any) -> Results:
+        on_cpu = filled(name, [each.cpu() for each in inputs], *shape, **options)
+        yield name, close(filled(name, inputs, *shape, **options), on_cpu, 1e-3)
+
+    corners, scores = rand(300, 2) * 20, rand(300)
+    boxes = torch.cat([corners, corners + 1 + rand(300, 2) * 10], 1)
+    kept = ops.nms(boxes, scores, iou_threshold=0.4, offset=0).tolist()
+    yield "nms", kept == ops.nms(boxes.cpu(), scores.cpu(), iou_threshold=0.4, offset=0).tolist()
+    sides = boxes[:, None, 2:].minimum(boxes[:, 2:]) - boxes[:, None, :2].maximum(boxes[:, :2])
+    shared, areas = sides.clamp(min=0).prod(2), (boxes[:, 2:] - corners).prod(1)
+    found = filled("bbox_overlaps", [boxes, boxes], 300, 300, mode=0, aligned=False, offset=0)
+    yield "bbox_overlaps", close(found, shared / (areas[:, None] + areas - shared))
+
+    turned, others = (torch.cat([corners, 1 + rand(300, 3) * 5], 1) for _ in range(2))
+    yield from like_cpu("box_iou_rotated", [turned, others], 300 * 300, mode_flag=0, aligned=False)
+    image, regions = randn(1, 4, 32, 32), functional.pad(turned, (1, 0))
+    options = {"pooled_height": 3, "pooled_width": 3, "spatial_scale": 1.0, "sampling_ratio": 2}
+    options |= {"aligned": True, "clockwise": False}
+    yield from like_cpu("roi_align_rotated_forward", [image, regions], 300, 4, 3, 3, **options)
+
+    logits, labels = randn(300, 7), torch.randint(7, (300,), device="cuda")
+    inputs, right = [logits, labels, rand(0)], functional.one_hot(labels, 7).bool()
+    found = filled("sigmoid_focal_loss_forward", inputs, 300, 7, gamma=2.0, alpha=0.25)
+    chance = torch.where(right, logits, -logits).sigmoid()
+    expected = -torch.where(right, 0.25, 0.75) * (1 - chance) ** 2 * chance.log()
+    yield "sigmoid_focal_loss", close(found, expected)
+
+    points, index = randn(1, 5, 40), torch.randint(40, (1, 9, 3), device="cuda")
+    inputs = [points, index[..., 0].int().contiguous()]
+    found = filled("gather_points_forward", inputs, 1, 5, 9, b=1, c=5, n=40, npoints=9)
+    yield "gather_points", close(found, points[..., index[0, :, 0]])
+    inputs = [points, index.int(), weights := rand(1, 9, 3)]
+    found = filled("three_interpolate_forward", inputs, 1, 5, 9, b=1, c=5, m=40, n=9)
+    yield "three_interpolate", close(found, (points[..., index[0]] * weights).sum(3))
+
+
 def pycuda() -> Results:
     import pycuda.autoprimaryctx  # noqa: F401
     from pycuda import cumath, curandom, gpuarray
@@ -215,7 +265,7 @@ CHECKS = {
     check.__name__.replace("_", "-"): check
     for check in (
         *(causal_conv1d, deepspeed, grouped_gemm, gsplat, mamba_ssm, torch_cluster),
-        *(torch_spline_conv, pycuda),
+        *(torch_spline_conv, mmcv, pycuda),
     )
 }
 

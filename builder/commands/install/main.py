@@ -56,7 +56,7 @@ def describe(plan: Plan, setting: Setting, jobs: int | None) -> str:
         target = f" for arch {archs}" if archs else ""
         lines.append(f"  {step.action} {step.project}{target}: {step.reason}")
     if seconds := build_seconds(plan, jobs):
-        disk = 26 if any(step.project == "torch" and step.build for step in plan.steps) else 14
+        disk = 26 if any(step.project == "torch" and step.build for step in plan.steps) else 9
         lines.append(
             f"Compiling takes roughly {show_time(max(seconds, 60) // 60 * 60)}. A toolchain that "
             f"is new to this machine adds some minutes, and up to {disk} GB of disk."

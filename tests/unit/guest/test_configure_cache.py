@@ -101,7 +101,7 @@ def test_another_environment_or_entry_runs_it_again(project, monkeypatch):
         ("cp -p version.txt ../elsewhere", "it changed"),
         ("ln src/kernel.cu build/linked.cu", "it changed"),
         (
-            f"cd build; mkdir CMakeFiles; echo '{KILLED}' >CMakeFiles/CMakeConfigureLog.yaml",
+            f"cd build; mkdir CMakeFiles; echo '{KILLED}' >CMakeFiles/CMakeError.log",
             "a probe",
         ),
         ("# file(SIZE src/kernel.cu bytes)", "it asks for the size"),
