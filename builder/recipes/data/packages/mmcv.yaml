@@ -1,6 +1,6 @@
 version: 1
-tried: {level: rehearsed, version: 2.2.0}
-minutes: 58  # From a rehearsal: 58 .cu files and 78 C++ files
+tried: {level: run, version: 2.2.0}
+minutes: 35  # 58 .cu files and 78 C++ files, in batches
 
 rules:
   - why: Its one module has 136 files, each of which parses torch's headers.
