@@ -202,8 +202,9 @@ def mmcv() -> Results:
     """Call the compiled module alone, which needs neither mmengine nor OpenCV."""
     path = next(Path(str(distribution("mmcv").locate_file("mmcv"))).glob("_ext.*.so"))
     spec = spec_from_file_location("_ext", path)
-    assert spec
+    assert spec and spec.loader
     ops: Any = module_from_spec(spec)
+    spec.loader.exec_module(ops)
 
     def filled(name: str, inputs: Sequence[Tensor], *shape: int, **options: Any) -> Tensor:
         result = inputs[0].new_zeros(shape)
