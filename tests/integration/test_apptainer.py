@@ -100,6 +100,7 @@ def test_what_needs_more_rights_is_refused_before_the_build(cluster_user, mine):
     assert "answer.cpp" not in mine.log
 
 
+@pytest.mark.extended
 def test_a_cache_folder_carries_objects_out_and_in(cluster_user, mine):
     mine.write("ext/answer.cpp", "int answer() { return 2; }\n")
     cluster_user.build(mine, "--remote-cache", "objects")

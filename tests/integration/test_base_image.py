@@ -144,6 +144,7 @@ def test_a_missing_tag_is_named_and_not_retried(registry, plain, torchbuild):
     assert "again" not in result.stderr
 
 
+@pytest.mark.extended
 def test_apptainer_pulls_a_base_and_its_bundle_builds_the_same_wheel_on_docker(
     base, cluster_user, torchbuild, plain, monkeypatch
 ):

@@ -9,7 +9,7 @@ def engine(private_engine, server):
     private_engine.restart()
 
 
-@pytest.mark.parametrize("route", ["runtime", "request"])
+@pytest.mark.parametrize("route", ["runtime", pytest.param("request", marks=pytest.mark.extended)])
 def test_build_test_and_shell_containers_ask_for_the_gpus(route, engine, server, locked_plain):
     engine.restart(gpu=route)
     server.build(locked_plain, "--gpu", "off")

@@ -89,7 +89,7 @@ def change(source, chance):
     return f"{action} {path.relative_to(source)}"
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.extended)])
 def test_after_any_changes_the_cached_build_equals_a_fresh_one(configurable, torchbuild, seed):
     project, chance, history = configurable, random.Random(seed), []
     for _ in range(STEPS):

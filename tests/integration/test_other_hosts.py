@@ -56,6 +56,7 @@ def test_every_host_makes_the_same_lock(plain, elsewhere, archive):
     assert "zlib1g-dev" in locks[0] and "127.0.0.1" not in locks[0]
 
 
+@pytest.mark.extended
 def test_the_image_has_the_keys_that_an_outdated_keyring_lacks(plain, elsewhere, tmp_path):
     keys = "/usr/share/keyrings/debian-archive"
     script = f'mount --bind {keys}-removed-keys.gpg {keys}-keyring.gpg && exec "$@"'

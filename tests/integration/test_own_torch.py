@@ -81,6 +81,7 @@ def test_torch_is_compiled_with_tuned_memory_into_the_same_objects(project, torc
     assert set(re.findall(r"in the key: (\S+)", log)) == {"-O2"}
 
 
+@pytest.mark.extended
 def test_an_extension_is_rehearsed_only_once_its_torch_has_a_wheel(project, torchbuild):
     project.write("torch/notes.txt", str(project.folder))
     result = torchbuild.build(project, "--rehearse")

@@ -145,6 +145,7 @@ def test_two_runs_at_once_compile_once(server, locked_plain):
     assert locked_plain.log.count("torchbuild: wrote") == 1
 
 
+@pytest.mark.extended
 def test_200_mb_of_log_with_invalid_utf8(server, locked_plain):
     locked_plain.write(
         "ext/noise.py",

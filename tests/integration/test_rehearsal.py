@@ -66,7 +66,9 @@ def test_a_computed_requirement_that_the_lock_lacks_is_found(plain, torchbuild):
     assert checks(plain)["requirements"] == "the lock has six"
 
 
-@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.parametrize(
+    "generator", ["Ninja", pytest.param("Unix Makefiles", marks=pytest.mark.extended)]
+)
 def test_cmake_is_configured_and_generates_but_builds_nothing(plain, torchbuild, generator):
     (plain.folder / "ext/setup.py").unlink()
     shutil.copytree(FIXTURES / "generating", plain.folder / "ext", dirs_exist_ok=True)

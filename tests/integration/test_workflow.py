@@ -67,6 +67,7 @@ def test_actionlint_passes(environment, tmp_path):
     assert result.returncode == 0, result.stdout
 
 
+@pytest.mark.extended
 def test_shares_travel_as_artifacts_and_leave_the_last_job_nothing_to_compile(
     locked_plain, server, runner_temp
 ):
