@@ -5,6 +5,7 @@ import logging
 import shutil
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from builder.fetch.programs import run_program
 from builder.fetch.settings import conda
 from builder.fetch.store import is_fresh
 from builder.model.credentials import scrub
+from builder.model.files import write_text
 from builder.model.lock import Artifact
 from builder.model.value import digest
 from builder.solve.served import UnavailablePackageError, choose_served
@@ -27,6 +29,8 @@ _log = logging.getLogger(__name__)
 
 SUBDIRS = ("linux-64", "noarch")
 LONGEST_EXPLANATION = 12
+_ANSWERS = "answers"
+"""The folder, beside the package lists, of what was solved with them."""
 
 
 def _download_index(context: Context, mirror: Mirror, subdir: str, into: Path) -> None:
@@ -46,6 +50,7 @@ def _download_index(context: Context, mirror: Mirror, subdir: str, into: Path) -
             get("repodata.json", plain)
         into.parent.mkdir(parents=True, exist_ok=True)
         plain.replace(into)
+    shutil.rmtree(into.with_name(_ANSWERS), ignore_errors=True)
 
 
 def fetch_indexes(context: Context) -> tuple[Mirror, dict[str, Path]]:
@@ -89,6 +94,18 @@ def _ask_solver(mirror: Mirror, indexes: dict[str, Path], request: dict[str, Any
     )
 
 
+def _answer(mirror: Mirror, indexes: dict[str, Path], request: dict[str, Any]) -> Any:
+    """Return the solver's answer, which is kept for as long as the package lists are."""
+    kept = indexes[SUBDIRS[0]].with_name(_ANSWERS) / f"{digest(request)}.json"
+    with suppress(FileNotFoundError, ValueError):
+        return json.loads(kept.read_bytes())
+    answer = _ask_solver(mirror, indexes, request)
+    # Another run may remove the folder meanwhile, with new lists.
+    with suppress(FileNotFoundError):
+        write_text(kept, json.dumps(answer))
+    return answer
+
+
 def solve(context: Context, specs: Iterable[str], glibc: str) -> tuple[Artifact, ...]:
     """Return the packages that meet `specs` on a system with that glibc, dependencies first."""
     wanted = list(specs)
@@ -106,7 +123,7 @@ def solve(context: Context, specs: Iterable[str], glibc: str) -> tuple[Artifact,
 
     def attempt(gone: list[str]) -> tuple[Artifact, ...]:
         request = {"specs": wanted, "glibc": glibc, "gone": gone}
-        answer = _ask_solver(mirror, indexes, request)
+        answer = _answer(mirror, indexes, request)
         if "error" in answer:
             lines = [line[:200] for line in scrub(answer["error"]).splitlines()]
             heading = f"conda-forge cannot supply {', '.join(wanted)} for glibc {glibc}:"

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 
 import pytest
 import zstandard
@@ -69,3 +70,26 @@ def test_a_login_page_in_place_of_the_index_is_not_kept(site, context):
         conda.solve(context, ["lib"], "2.36")
     site.files["/noarch/repodata.json"] = b'{"packages": {}}'
     assert files(conda.solve(context, ["lib"], "2.36")) == ["lib-2.0-0.conda"]
+
+
+def test_a_request_is_solved_once_for_each_package_list(site, context, monkeypatch):
+    runs, run_program = [], conda.run_program
+
+    def counted(command, stdin):
+        runs.append(command)
+        return run_program(command, stdin=stdin)
+
+    monkeypatch.setattr(conda, "run_program", counted)
+    first = conda.solve(context, ["lib"], "2.36")
+    assert conda.solve(context, ["lib"], "2.36") == first
+    assert len(runs) == 1
+
+    (kept,) = context.store.root.glob("indexes/conda-*/answers/*")
+    kept.write_text("")
+    assert conda.solve(context, ["lib"], "2.36") == first
+
+    index = json.loads(zstandard.decompress(site.files["/linux-64/repodata.json.zst"]))
+    del index["packages.conda"]["lib-2.0-0.conda"]
+    site.files["/linux-64/repodata.json.zst"] = zstandard.compress(json.dumps(index).encode())
+    os.utime(kept.parents[1] / "linux-64.json", (0, 0))
+    assert files(conda.solve(context, ["lib"], "2.36")) == ["lib-1.0-0.conda"]
