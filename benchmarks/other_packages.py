@@ -24,12 +24,12 @@ builds:
     python: 3.12
     arch: [9.0]
 """
-_TWO_KERNELS = """\
+_LOOP = """\
 version: 1
 builds:
   - {name: two, source: ./source, torch: 2.11.0, cuda: 13.0, python: 3.12, arch: [9.0]}
 """
-_PROJECT = Path(__file__).with_name("two_kernels")
+TWO_KERNELS = Path(__file__).with_name("two_kernels")
 _EDITS = 5
 _PIP_LOOP = """
 cd /source && pip install --quiet --no-build-isolation . && TIMEFORMAT='took %R' &&
@@ -57,8 +57,8 @@ def many(bench: Bench) -> str:
 
 def loop(bench: Bench) -> str:
     folder, runtime = bench.folder / "loop", bench.run.runtime()
-    source = shutil.copytree(_PROJECT, folder / "source")
-    (job,) = bench.locked(folder, _TWO_KERNELS)
+    source = shutil.copytree(TWO_KERNELS, folder / "source")
+    (job,) = bench.locked(folder, _LOOP)
     # New code each time, which no cache has seen.
     numbers = [secrets.token_hex(8) for _ in range(_EDITS + 1)]
     runs = []
@@ -79,7 +79,7 @@ def loop(bench: Bench) -> str:
     )
     output = bytearray()
     with runtime.temporary(spec) as container:
-        container.put("/", {"source": _PROJECT})
+        container.put("/", {"source": TWO_KERNELS})
         if container.run(output.extend):
             raise SystemExit(f"pip failed:\n{output.decode(errors='replace')}")
     ours = statistics.median(runs[1:])

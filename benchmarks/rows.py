@@ -9,6 +9,7 @@ from benchmarks import nvcc_steps
 from benchmarks.batches import batches, division, lean
 from benchmarks.bench import TORCHBUILD, Bench
 from benchmarks.first_builds import first, second, shares
+from benchmarks.installs import install
 from benchmarks.measuring import measure
 from benchmarks.other_packages import loop, many
 from builder.lock.job import Job
@@ -160,6 +161,6 @@ ROWS: dict[str, Callable[[Bench], str]] = {
     row.__name__: row
     for row in (
         *(one, archs, matrix, ccache, many, edit, loop, idle, disk, first, second, shares),
-        *(check, lock, explain, steps, batches, lean, division),
+        *(install, check, lock, explain, steps, batches, lean, division),
     )
 }
