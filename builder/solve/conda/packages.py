@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from builder.fetch.programs import run_program
 from builder.fetch.settings import conda
 from builder.fetch.store import is_fresh
 from builder.model.credentials import scrub
-from builder.model.files import write_text
+from builder.model.files import file_sha256, write_text
 from builder.model.lock import Artifact
 from builder.model.value import digest
 from builder.solve.served import UnavailablePackageError, choose_served
@@ -29,6 +30,7 @@ _log = logging.getLogger(__name__)
 
 SUBDIRS = ("linux-64", "noarch")
 LONGEST_EXPLANATION = 12
+_SOLVER = Path(__file__).with_name("solver.py")
 _ANSWERS = "answers"
 """The folder, beside the package lists, of what was solved with them."""
 
@@ -81,7 +83,7 @@ def _ask_solver(mirror: Mirror, indexes: dict[str, Path], request: dict[str, Any
     """Run solver.py and return its answer. If it crashes, delete the package lists."""
     _log.debug("Running the conda solver for %s", ", ".join(request["specs"]))
     stdin = json.dumps(request | {"indexes": indexes}, default=str)
-    result = run_program([sys.executable, "-P", Path(__file__).with_name("solver.py")], stdin=stdin)
+    result = run_program([sys.executable, "-P", _SOLVER], stdin=stdin)
     if result.returncode == 0:
         return json.loads(result.stdout)
     for file in indexes.values():
@@ -95,8 +97,10 @@ def _ask_solver(mirror: Mirror, indexes: dict[str, Path], request: dict[str, Any
 
 
 def _answer(mirror: Mirror, indexes: dict[str, Path], request: dict[str, Any]) -> Any:
-    """Return the solver's answer, which is kept for as long as the package lists are."""
-    kept = indexes[SUBDIRS[0]].with_name(_ANSWERS) / f"{digest(request)}.json"
+    """Return the solver's answer, which is kept for this solver and these package lists."""
+    lists = [(s.st_ino, s.st_size, s.st_mtime_ns) for s in map(Path.stat, indexes.values())]
+    key = digest([request, lists, version("py-rattler"), file_sha256(_SOLVER)])
+    kept = indexes[SUBDIRS[0]].with_name(_ANSWERS) / f"{key}.json"
     with suppress(FileNotFoundError, ValueError):
         return json.loads(kept.read_bytes())
     answer = _ask_solver(mirror, indexes, request)

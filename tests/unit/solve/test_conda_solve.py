@@ -72,6 +72,15 @@ def test_a_login_page_in_place_of_the_index_is_not_kept(site, context):
     assert files(conda.solve(context, ["lib"], "2.36")) == ["lib-2.0-0.conda"]
 
 
+def withdraw_newest(site, context):
+    """Take lib 2.0 off the mirror, and make the stored list old."""
+    index = json.loads(zstandard.decompress(site.files["/linux-64/repodata.json.zst"]))
+    del index["packages.conda"]["lib-2.0-0.conda"]
+    site.files["/linux-64/repodata.json.zst"] = zstandard.compress(json.dumps(index).encode())
+    (stored,) = context.store.root.glob("indexes/conda-*/linux-64.json")
+    os.utime(stored, (0, 0))
+
+
 def test_a_request_is_solved_once_for_each_package_list(site, context, monkeypatch):
     runs, run_program = [], conda.run_program
 
@@ -88,8 +97,24 @@ def test_a_request_is_solved_once_for_each_package_list(site, context, monkeypat
     kept.write_text("")
     assert conda.solve(context, ["lib"], "2.36") == first
 
-    index = json.loads(zstandard.decompress(site.files["/linux-64/repodata.json.zst"]))
-    del index["packages.conda"]["lib-2.0-0.conda"]
-    site.files["/linux-64/repodata.json.zst"] = zstandard.compress(json.dumps(index).encode())
-    os.utime(kept.parents[1] / "linux-64.json", (0, 0))
+    monkeypatch.setattr(conda, "version", lambda name: "another")
+    assert conda.solve(context, ["lib"], "2.36") == first
+    assert len(runs) == 3
+
+    withdraw_newest(site, context)
+    assert files(conda.solve(context, ["lib"], "2.36")) == ["lib-1.0-0.conda"]
+
+
+def test_an_answer_is_not_kept_for_lists_that_came_during_its_solve(site, context, monkeypatch):
+    run_program = conda.run_program
+
+    def overtaken(command, stdin):
+        result = run_program(command, stdin=stdin)
+        withdraw_newest(site, context)
+        conda.fetch_indexes(context)
+        return result
+
+    with monkeypatch.context() as patch:
+        patch.setattr(conda, "run_program", overtaken)
+        assert files(conda.solve(context, ["lib"], "2.36")) == ["lib-2.0-0.conda"]
     assert files(conda.solve(context, ["lib"], "2.36")) == ["lib-1.0-0.conda"]
