@@ -10,6 +10,7 @@ from benchmarks import baseline
 from benchmarks.bench import TORCHBUILD, Bench, modules_in, wheel_in
 from benchmarks.measuring import measure
 from builder.lock.tree import prepared_tree
+from builder.model.manifest import Manifest
 from builder.runtime.values import Spec
 from builder.toolchain import site
 
@@ -61,11 +62,12 @@ def loop(bench: Bench) -> str:
     (job,) = bench.locked(folder, _LOOP)
     # New code each time, which no cache has seen.
     numbers = [secrets.token_hex(8) for _ in range(_EDITS + 1)]
-    runs = []
+    runs, manifests = [], []
     for number in numbers:
         with (source / "src/shift.cu").open("a") as file:
             file.write(f"int edited_{number}() {{ return 1; }}\n")
         runs.append(measure([TORCHBUILD, "matrix", "build"], folder).seconds)
+        manifests.append(Manifest.read(folder / "dist" / job.entry.id / "manifest.json"))
     edited = wheel_in(folder / "dist" / job.entry.id).read_bytes()
     measure([TORCHBUILD, "matrix", "build", "--no-cache"], folder)
     if edited != wheel_in(folder / "dist" / job.entry.id).read_bytes():
@@ -84,4 +86,8 @@ def loop(bench: Bench) -> str:
             raise SystemExit(f"pip failed:\n{output.decode(errors='replace')}")
     ours = statistics.median(runs[1:])
     pip = statistics.median(map(float, re.findall(rb"(?m)^took ([\d.]+)$", output)))
-    return f"ours {ours:.1f} s, pip {pip:.1f} s: {ours / pip:.2f} (target 1.5); medians of {_EDITS}"
+    median_run = manifests[runs.index(ours)]
+    assert median_run
+    stages = ", ".join(f"{name} {seconds:.1f}" for name, seconds in median_run.stages.items())
+    ratio = f"{ours / pip:.2f} (target 1.5); medians of {_EDITS}"
+    return f"ours {ours:.1f} s ({stages}), pip {pip:.1f} s: {ratio}"
